@@ -71,7 +71,7 @@ impl Study {
         self.widths.push(mean(&|[low, _, high]| high - low) / (2.0 * Z * error));
     }
 
-    /// Prints the row of docs/statistics.md, and bounds the median width.
+    /// Prints the row of docs/measured.md, and bounds the median width.
     fn finish(mut self, name: &str, widest: f64) {
         self.coverages.sort_by(f64::total_cmp);
         self.widths.sort_by(f64::total_cmp);
