@@ -1,0 +1,3 @@
+import sqlite3
+
+db = sqlite3.connect("shop.db", check_same_thread=False)
