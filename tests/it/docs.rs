@@ -4,11 +4,26 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
+
 use crate::common::{Project, in_checkout};
+use crate::diff::rig::{commit, git};
 
 fn pages() -> Vec<PathBuf> {
     let docs = in_checkout("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     docs.chain([in_checkout("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md")).collect()
+}
+
+/// A `diff` block is an edit that the page asks of its reader, in a checkout. It is made before the page's first command.
+fn apply_edits(project: &Project, folder: &str, page: &Path) {
+    let text = std::fs::read_to_string(page).unwrap();
+    let blocks = Regex::new(r"(?ms)^```diff\n(.*?)^```").unwrap();
+    let patch: String = blocks.captures_iter(&text).map(|block| block[1].to_owned()).collect();
+    if !patch.is_empty() {
+        commit(project, folder);
+        project.write("edit.patch", patch);
+        git(project, folder, &["apply", "../edit.patch"]);
+    }
 }
 
 /// trycmd runs a page's commands in the folder `PAGE.in` beside it, so it is given a link to the page.
@@ -18,7 +33,9 @@ fn run(pages: &[PathBuf]) {
     cases.env("SASTMARK_CACHE", project.path("cache").to_str().unwrap()).env("COLUMNS", "100").env("NO_COLOR", "1");
     for page in pages {
         let name = page.file_stem().unwrap().to_str().unwrap();
-        let link = project.copy_in("examples/tour", &format!("{name}.in")).path(&format!("{name}.md"));
+        let (folder, link) = (format!("{name}.in"), project.path(&format!("{name}.md")));
+        project.copy_in("examples/tour", &folder);
+        apply_edits(&project, &folder, page);
         std::os::unix::fs::symlink(page, &link).unwrap();
         cases.case(link);
     }
@@ -45,4 +62,13 @@ fn an_example_with_a_wrong_number_fails() {
     project.write("right.md", &page).write("wrong.md", page.replace("1064 ordinary", "1065 ordinary"));
     run(&[project.path("right.md")]);
     assert!(std::panic::catch_unwind(|| run(&[project.path("wrong.md")])).is_err());
+}
+
+#[test]
+fn every_protocols_page_has_the_same_headings() {
+    for protocol in ["labelled", "baseline", "fixes", "survey", "pushes", "chain", "hunt"] {
+        let page = std::fs::read_to_string(in_checkout(&format!("docs/{protocol}.md"))).unwrap();
+        let headings: Vec<&str> = page.lines().filter_map(|line| line.strip_prefix("## ")).collect();
+        assert_eq!(headings, ["The key", "The scans", "Matching", "Metrics", "Limits"], "{protocol}");
+    }
 }

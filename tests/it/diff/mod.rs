@@ -5,6 +5,6 @@ mod base;
 mod comment;
 mod forges;
 mod reports;
-mod rig;
+pub(crate) mod rig;
 mod runs;
 mod semgrep;

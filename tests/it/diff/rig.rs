@@ -32,14 +32,14 @@ pub(super) fn project(rules: &str) -> Project {
 }
 
 #[track_caller]
-pub(super) fn git(project: &Project, folder: &str, args: &[&str]) -> String {
+pub(crate) fn git(project: &Project, folder: &str, args: &[&str]) -> String {
     let mut git = Command::new("git");
     git.current_dir(project.path(folder)).args(["-c", "user.name=t", "-c", "user.email=t@example.invalid"]).args(args);
     Ran::from(&mut git).exits(0).stdout.trim().to_owned()
 }
 
 /// Commits all of a folder, and gives the commit.
-pub(super) fn commit(project: &Project, folder: &str) -> String {
+pub(crate) fn commit(project: &Project, folder: &str) -> String {
     git(project, folder, &["init", "-q", "-b", "main"]);
     git(project, folder, &["add", "."]);
     git(project, folder, &["commit", "-q", "--allow-empty", "-m", "change"]);
