@@ -26,6 +26,14 @@ impl std::ops::AddAssign for Stratum {
     }
 }
 
+impl std::ops::SubAssign for Stratum {
+    fn sub_assign(&mut self, part: Self) {
+        self.size -= part.size;
+        self.judged -= part.judged;
+        self.hits -= part.hits;
+    }
+}
+
 /// The stratum that each draw comes from, until all are drawn. Each stratum is a size and a weight.
 ///
 /// This is Huntington and Hill's apportionment: one for each, and then by weight. So a larger sample only adds draws.

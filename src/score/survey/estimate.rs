@@ -1,21 +1,49 @@
 //! Precision, relative recall and their differences, from the verdicts on the sample.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{IssuePool, MergedIssue, ScannerSet};
+use crate::domain::Text;
 use crate::domain::metric::names::note;
 use crate::domain::metric::{Metric, Unit};
 use crate::stats::stratified::{self, Part, Stratum};
 
 /// With fewer true verdicts, a share of the true issues says too little.
 pub(super) const MIN_TRUE: usize = 10;
+/// A family gets a rate of its own if it has this many of a stratum's verdicts, and leaves as many to the rest.
+const MIN_APART: usize = 5;
 
 /// Some issues in scope and their verdicts, by the set of scanners that reports them.
 #[derive(Debug)]
 pub(crate) struct Tallies {
     pub(super) strata: BTreeMap<ScannerSet, Stratum>,
+    /// The same strata, split by family. One scanner's families differ widely in how often they are true.
+    splits: BTreeMap<ScannerSet, Split>,
     pub(super) all: Stratum,
     is_stratified: bool,
+}
+
+#[derive(Debug)]
+struct Split {
+    families: BTreeMap<Text, Stratum>,
+    rest: Stratum,
+}
+
+impl Split {
+    /// It depends on how many verdicts there are, and never on what they say.
+    fn new(whole: Stratum, families: BTreeMap<&Text, Stratum>) -> Self {
+        let mut split = Self { families: BTreeMap::new(), rest: whole };
+        let mut families = Vec::from_iter(families);
+        families.sort_by_key(|(_, family)| Reverse(family.judged));
+        for (name, family) in families {
+            if family.judged >= MIN_APART && split.rest.judged - family.judged >= MIN_APART {
+                split.rest -= family;
+                split.families.insert(name.clone(), family);
+            }
+        }
+        split
+    }
 }
 
 impl IssuePool<'_> {
@@ -24,16 +52,22 @@ impl IssuePool<'_> {
     }
 
     pub(super) fn tallies_of(&self, issues: &[MergedIssue]) -> Tallies {
-        let mut strata: BTreeMap<&ScannerSet, Stratum> = BTreeMap::new();
+        let mut by_family: BTreeMap<&ScannerSet, BTreeMap<&Text, Stratum>> = BTreeMap::new();
         let mut all = Stratum::default();
         for issue in issues.iter().filter(|issue| self.covers(issue.class)) {
             let is_judged = issue.is_evidence();
             let own = Stratum { size: 1, judged: is_judged.into(), hits: (is_judged && issue.is_true()).into() };
-            *strata.entry(&issue.scanners).or_default() += own;
+            *by_family.entry(&issue.scanners).or_default().entry(&issue.claim.family).or_default() += own;
             all += own;
         }
-        let strata = strata.into_iter().map(|(scanners, stratum)| (scanners.clone(), stratum)).collect();
-        Tallies { strata, all, is_stratified: self.is_stratified() }
+        let (mut strata, mut splits) = (BTreeMap::new(), BTreeMap::new());
+        for (scanners, families) in by_family {
+            let mut whole = Stratum::default();
+            families.values().for_each(|family| whole += *family);
+            strata.insert(scanners.clone(), whole);
+            splits.insert(scanners.clone(), Split::new(whole, families));
+        }
+        Tallies { strata, splits, all, is_stratified: self.is_stratified() }
     }
 }
 
@@ -48,13 +82,26 @@ impl Tallies {
         let mut parts: Vec<Part> = Vec::new();
         for (scanners, stratum) in &self.strata {
             let weight = weight(scanners);
+            if self.is_stratified {
+                let Split { families, rest } = &self.splits[scanners];
+                parts.extend(families.values().chain([rest]).map(|part| (weight, *part)));
+                continue;
+            }
             // In a plain random sample, the sets that weigh alike are sampled alike too.
-            match parts.iter_mut().find(|(other, _)| !self.is_stratified && *other == weight) {
+            match parts.iter_mut().find(|(other, _)| *other == weight) {
                 Some((_, joined)) => *joined += *stratum,
                 None => parts.push((weight, *stratum)),
             }
         }
         parts
+    }
+
+    /// How many issues the verdict on this one stands for.
+    pub(super) fn weight_of(&self, issue: &MergedIssue) -> f64 {
+        let split = &self.splits[&issue.scanners];
+        let own = split.families.get(&issue.claim.family).unwrap_or(&split.rest);
+        let part = if self.is_stratified { own } else { &self.all };
+        part.size as f64 / part.judged as f64
     }
 
     /// The strata for which `holds` is true, added up.

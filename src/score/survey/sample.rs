@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::IssuePool;
 use crate::stats::stratified::order_of_draws;
 
@@ -32,8 +34,14 @@ impl IssuePool<'_> {
             issue.scanners.iter().for_each(|scanner| issue_counts[*scanner] += 1.0);
         }
         let mut strata = Vec::from_iter(strata);
-        // The last is drawn first.
-        strata.iter_mut().for_each(|(_, issues)| issues.sort_unstable_by(|a, b| b.cmp(a)));
+        for (_, issues) in &mut strata {
+            issues.sort_unstable();
+            if self.is_stratified() {
+                self.spread_families(issues, seed);
+            }
+            // The last is drawn first.
+            issues.reverse();
+        }
         // So that equal weights don't go by the order of the scanners.
         strata.sort_by_key(|(_, issues)| issues.last().copied());
         // How much a stratum weighs in the precision of its scanners.
@@ -43,6 +51,25 @@ impl IssuePool<'_> {
         };
         let order = order_of_draws(&Vec::from_iter(strata.iter().map(size_and_weight)));
         order.into_iter().filter_map(|stratum| strata[stratum].1.pop()).map(|(_, at)| at).collect()
+    }
+
+    /// Spaces each family's issues evenly over a stratum's order, so that a sample of any size has its share of them.
+    fn spread_families(&self, issues: &mut [(u64, usize)], seed: u64) {
+        let mut families: HashMap<&str, Vec<(u64, usize)>> = HashMap::default();
+        for &(hash, at) in &*issues {
+            families.entry(&self.issues[at].claim.family).or_default().push((hash, at));
+        }
+        let mut spread = Vec::with_capacity(issues.len());
+        for family in families.into_values() {
+            // A random start gives a small family its fair chance of an early draw.
+            let start = rank(&self.issues[family[0].1].id, !seed) as f64 / u64::MAX as f64;
+            let size = family.len() as f64;
+            spread.extend(family.into_iter().enumerate().map(|(nth, issue)| ((nth as f64 + start) / size, issue)));
+        }
+        spread.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for (place, (_, issue)) in issues.iter_mut().zip(spread) {
+            *place = issue;
+        }
     }
 }
 

@@ -141,10 +141,7 @@ impl IssuePool<'_> {
             return Metrics::new();
         }
         let in_any = tallies.relative_recall(scanner);
-        let weighted = |issue: &MergedIssue| {
-            let stratum = if self.is_stratified() { tallies.strata[&issue.scanners] } else { tallies.all };
-            (stratum.size as f64 / stratum.judged as f64, self.share_of_repeats(scanner, issue))
-        };
+        let weighted = |issue: &MergedIssue| (tallies.weight_of(issue), self.share_of_repeats(scanner, issue));
         let found: Vec<_> = self.issues.iter().filter(|it| it.is_evidence() && it.is_true()).map(weighted).collect();
         let mean_of = |value: fn(f64) -> f64| {
             if found.len() < MIN_TRUE {

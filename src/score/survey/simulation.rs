@@ -102,7 +102,7 @@ fn a_hundred_verdicts_cover_the_values_of_the_whole_pool() {
     let mean = covered.iter().sum::<f64>() / covered.len() as f64;
     let (least, median) = (covered.iter().copied().fold(1.0, f64::min), half_widths[half_widths.len() / 2]);
     let figures = format!("coverage {mean:.4} on average and {least:.4} at worst; median half-width {median:.4}");
-    // docs/survey.md quotes these figures.
+    // docs/measured.md quotes these figures.
     eprintln!("{figures}");
-    assert!(mean >= 0.94 && least >= 0.92 && median <= 0.092, "{figures}");
+    assert!(mean >= 0.94 && least >= 0.92 && median <= 0.09, "{figures}");
 }

@@ -48,6 +48,23 @@ fn strata_are_weighted_by_their_size() {
 }
 
 #[test]
+fn each_family_gets_its_share_of_the_sample_and_a_rate_of_its_own() {
+    let project = Project::new();
+    let of_family = |(cwe, count): (u32, u32)| (1..=count).map(move |n| ("app.py", cwe * 1000 + n, "rule", cwe));
+    let found = Vec::from_iter([(78, 70), (79, 30)].into_iter().flat_map(of_family));
+    project.write("tool.sarif", sarif(&found));
+    let survey = |size: &str| project.json(&["survey", "--report", "tool.sarif", "--sample", size], 0);
+    for size in [10, 20, 30] {
+        let result = survey(&size.to_string());
+        let drawn = issues(&result).iter().filter(|it| it["sampled"] == true && it["family"] == "injection");
+        assert_eq!(drawn.count(), size * 7 / 10);
+    }
+    // Of 23 verdicts, no whole number is 70%.
+    let result = judge(&project, &survey("23"), |it| (it["sampled"] == true).then(|| it["family"] == "injection"));
+    assert_close(&scanner(&result, "tool")["metrics"]["precision"]["value"], 0.7, 1e-9);
+}
+
+#[test]
 fn a_review_can_go_beyond_the_sample() {
     let project = shop();
     let result = survey(&project, "10");
