@@ -1,6 +1,8 @@
 //! Verdicts that people or models gave on findings.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +11,16 @@ use sha2::{Digest, Sha256};
 use super::Text;
 use super::cwe::Cwe;
 use super::family::Family;
-use super::source::LineKey;
+use super::finding::{Finding, Location};
+use super::source::{Function, LineKey, SourceFacts};
+
+/// Lines that are shown around the findings, even outside their function.
+const CONTEXT: u32 = 8;
+/// Of a longer function, this many lines before the findings and after them.
+pub(crate) const MAX_REACH: u32 = 150;
+const MAX_FLOWS: usize = 3;
+const MAX_STEPS: usize = 30;
+const MAX_MESSAGES: usize = 10;
 
 /// What is judged: a claim that a line of one version of the code has a weakness of one family. It names no scanner, so
 /// a verdict holds for every scanner and every run that makes the same claim.
@@ -68,6 +79,21 @@ pub(crate) struct FlowStep {
     pub(crate) code: Option<String>,
 }
 
+/// The lines that a judge is shown of findings from line `first` to `last`: their function, and some lines around them.
+pub(crate) fn shown_lines(function: Option<&Function>, first: u32, last: u32) -> RangeInclusive<u32> {
+    let (start, end) = function.map_or((first, last), |function| (function.first, function.last));
+    let start = start.min(first.saturating_sub(CONTEXT)).max(first.saturating_sub(MAX_REACH));
+    let end = end.max(last.saturating_add(CONTEXT)).min(last.saturating_add(MAX_REACH));
+    start.max(1)..=end
+}
+
+/// The code flows that a judge is shown of these findings.
+pub(crate) fn shown_flows<'a>(findings: &[&'a Finding]) -> impl Iterator<Item = &'a [Location]> + use<'a> {
+    let flows: BTreeSet<&'a Vec<Location>> =
+        findings.iter().copied().flat_map(|finding| &finding.details().flows).collect();
+    flows.into_iter().filter(|flow| flow.len() > 1).take(MAX_FLOWS).map(|flow| &flow[..flow.len().min(MAX_STEPS)])
+}
+
 /// What a protocol offers to a review.
 #[derive(Debug)]
 pub(crate) struct ReviewSample {
@@ -91,6 +117,17 @@ impl ReviewItem {
             flows: Vec::new(),
             messages: Vec::new(),
         }
+    }
+
+    /// Adds what the findings say beyond their place: their messages, and their flows with each step's code.
+    pub(crate) fn describe(&mut self, findings: &[&Finding], source: Option<&SourceFacts>) {
+        let messages: BTreeSet<&Text> = findings.iter().map(|finding| &finding.message).collect();
+        self.messages = messages.into_iter().filter(|text| !text.is_empty()).take(MAX_MESSAGES).cloned().collect();
+        let step = |place: &Location| {
+            let stored = || Some(source?.excerpt(place.path.as_deref()?, place.line?, 0).first()?.1.to_owned());
+            FlowStep { path: place.path.clone(), line: place.line, code: stored() }
+        };
+        self.flows = shown_flows(findings).map(|flow| flow.iter().map(step).collect()).collect();
     }
 
     /// Its CWEs, each with its name.

@@ -14,6 +14,7 @@ use crate::evaluate::evaluate;
 use crate::review::{Imported, Review};
 use crate::store;
 use crate::view;
+use crate::view::text::counted;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -114,7 +115,7 @@ fn export(review: &Review, judge: Option<&Judge>, file: &Utf8Path) -> Result<()>
             .hint("remove it, or name a new one"));
     }
     store::write_atomically(file, |out| view::campaign::review::sheet(out, &rows))?;
-    show::say(&format!("wrote {} row(s) to {file}; fill in `verdict`, then pass it to --import", rows.len()));
+    show::say(&format!("wrote {} to {file}; fill in `verdict`, then pass it to --import", counted(rows.len(), "row")));
     Ok(())
 }
 
@@ -140,10 +141,13 @@ fn export_key(review: &Review, file: &Utf8Path) -> Result<()> {
 /// Says what an import did, and gives whether it saved anything.
 fn tell(imported: &Imported) -> bool {
     let Imported { saved, unchanged, blank, strangers } = imported;
-    show::say(&format!("saved {saved} verdict(s); {unchanged} were known, and {blank} row(s) have none"));
+    let mut parts = vec![format!("saved {}", counted(*saved, "verdict"))];
+    parts.extend((*unchanged > 0).then(|| format!("{unchanged} already known")));
+    parts.extend((*blank > 0).then(|| format!("{} without a verdict", counted(*blank, "row"))));
+    show::say(&parts.join("; "));
     if let Some(line) = strangers.first() {
-        let count = strangers.len();
-        show::say(&format!("warning: left out {count} row(s) whose finding is not in the sample, such as line {line}"));
+        let rows = counted(strangers.len(), "row");
+        show::say(&format!("warning: left out {rows} whose finding is not in the sample, such as line {line}"));
     }
     *saved > 0
 }

@@ -9,6 +9,7 @@ use crate::domain::entry::Entry;
 use crate::domain::finding::{Finding, Location};
 use crate::domain::key::Answers;
 use crate::domain::population::{FixCase, Pin};
+use crate::domain::review::shown_flows;
 use crate::domain::rule::Rule;
 use crate::domain::source::{ChangeIndex, FileChange, Side, Spot};
 use crate::domain::target::SOLE_TARGET;
@@ -116,6 +117,11 @@ fn of_case(
             if is_in_range || is_to_review {
                 needs.functions.insert(path.clone());
                 needs.lines.insert((if is_to_review { TO_REVIEW } else { OTHER }, path.clone(), line));
+            }
+            if is_to_review {
+                needs.whole_functions.entry(path.clone()).or_default().insert(line);
+                let steps = shown_flows(&[finding]).flatten();
+                needs.flow_steps.extend(steps.filter_map(|step| step.path.clone().zip(step.line)));
             }
         }
         for (path, change) in changes.iter().filter_map(|change| Some((change.path(side)?, change))) {

@@ -3,21 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::edition::corrections::corrected;
+use crate::domain::finding::Finding;
 use crate::domain::metric::names::count;
 use crate::domain::metric::names::metric;
 use crate::domain::population::{FixCase, Pin, Population};
 use crate::domain::protocol::Outcome;
-use crate::domain::review::{Claim, ReviewItem};
+use crate::domain::review::{Claim, MAX_REACH, ReviewItem};
 use crate::domain::scorecard::{Gate, GateState, ScannerScore};
 use crate::domain::target::Code;
 use crate::error::Result;
 use crate::evaluate::{Evaluator, coverage};
 use crate::run::checks::offered_like_read;
+use crate::score::fixes::is_of_family;
 use crate::score::fixes::precision::{Pooled, Sample};
 use crate::score::{Scan, gates};
-
-/// Lines on each side of a finding, as far as the run folder keeps them.
-const MAX_CONTEXT: u32 = 100;
 
 /// Each scan belongs to one family, so each family has a completion of its own.
 pub(super) fn add_completion_and_gates(
@@ -80,23 +79,36 @@ pub(super) fn samples(evaluator: &Evaluator, population: &Population) -> Result<
 }
 
 pub(super) fn review_sample(evaluator: &Evaluator, population: &Population) -> Result<Vec<ReviewItem>> {
-    let drawn = samples(evaluator, population)?.into_iter().flat_map(|sample| sample.drawn);
-    let distinct: BTreeMap<Claim, Pooled> = drawn.map(|pooled| (pooled.claim.clone(), pooled)).collect();
-    Ok(distinct.into_values().map(|pooled| review_item(pooled, evaluator, population)).collect())
+    let mut distinct: BTreeMap<Claim, (Pooled, Vec<Finding>)> = BTreeMap::new();
+    for scanner in &evaluator.evidence.scanners {
+        let scans = evaluator.prepare(evaluator.read(scanner)?, evaluator.rule).scans;
+        let context = evaluator.context(evaluator.rule, &scanner.profile);
+        for pooled in Sample::draw(population, &scans, &context).drawn {
+            let claim = pooled.claim.clone();
+            let Some(case) = population.cases.iter().find(|case| case.id == claim.case) else { continue };
+            let (target, is_of_family) = (case.target(Pin::VulnerableA), is_of_family(case, &context));
+            let findings = scans.iter().filter(|scan| scan.target == target).flat_map(Scan::findings);
+            let on_its_line = findings.filter(|it| it.location.path == claim.path && it.location.line == claim.line);
+            let own: Vec<Finding> = on_its_line.filter(|finding| is_of_family(finding)).cloned().collect();
+            distinct.entry(claim).or_insert((pooled, Vec::new())).1.extend(own);
+        }
+    }
+    Ok(distinct.into_values().map(|(pooled, findings)| review_item(pooled, &findings, evaluator, population)).collect())
 }
 
-fn review_item(Pooled { claim, function }: Pooled, evaluator: &Evaluator, population: &Population) -> ReviewItem {
+fn review_item(pooled: Pooled, findings: &[Finding], evaluator: &Evaluator, population: &Population) -> ReviewItem {
+    let Pooled { claim, function } = pooled;
     let case = population.cases.iter().find(|case| case.id == claim.case);
     let origin = match case.map(|case| &case.fix.vulnerable) {
         Some(Code::Git { url, .. }) => url.clone(),
         Some(Code::Release { name, version, .. }) => format!("{name} {version}"),
         _ => String::new(),
     };
-    let excerpt = || {
-        let facts = evaluator.evidence.sources.get(&case?.target(Pin::VulnerableA))?;
-        Some(facts.excerpt(claim.path.as_deref()?, claim.line?, MAX_CONTEXT))
-    };
+    let facts = case.and_then(|case| evaluator.evidence.sources.get(&case.target(Pin::VulnerableA)));
+    let excerpt = || Some(facts?.excerpt(claim.path.as_deref()?, claim.line?, MAX_REACH));
     let code = excerpt().into_iter().flatten().map(|(number, text)| (number, text.to_owned())).collect();
     let id = claim.id();
-    ReviewItem { function, origin, code, ..ReviewItem::new(claim, id) }
+    let mut item = ReviewItem { function, origin, code, ..ReviewItem::new(claim, id) };
+    item.describe(&Vec::from_iter(findings), facts);
+    item
 }

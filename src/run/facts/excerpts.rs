@@ -1,6 +1,7 @@
 //! Bounded excerpts of the code around chosen lines.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use super::Needs;
 use crate::domain::Text;
@@ -12,6 +13,8 @@ const MAX_LINE_LENGTH: usize = 200;
 
 pub(super) struct Excerpts {
     wanted: BTreeMap<Text, BTreeSet<u32>>,
+    /// How many lines are wanted, in all files.
+    total: usize,
     cut: BTreeMap<Text, Vec<Excerpt>>,
 }
 
@@ -28,7 +31,19 @@ impl Excerpts {
             let lines = wanted.entry(path.clone()).or_default();
             total += around.filter(|line| lines.insert(*line)).count();
         }
-        Self { wanted, cut: BTreeMap::new() }
+        let steps = needs.flow_steps.iter().filter(|(path, _)| facts.has_file(path));
+        for (path, line) in steps.take(MAX_LINES - total) {
+            total += usize::from(wanted.entry(path.clone()).or_default().insert(*line));
+        }
+        Self { wanted, total, cut: BTreeMap::new() }
+    }
+
+    /// Keeps more lines of a file that has excerpts, if there is room.
+    pub(super) fn widen(&mut self, path: &str, lines: RangeInclusive<u32>) {
+        let has_room = self.total + lines.clone().count() <= MAX_LINES;
+        if let Some(wanted) = self.wanted.get_mut(path).filter(|_| has_room) {
+            self.total += lines.filter(|line| wanted.insert(*line)).count();
+        }
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Text> {

@@ -2,14 +2,15 @@
 
 mod excerpts;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use self::excerpts::Excerpts;
 use crate::digest;
 use crate::domain::Text;
-use crate::domain::source::SourceFacts;
+use crate::domain::review::shown_lines;
+use crate::domain::source::{Function, SourceFacts};
 use crate::domain::target::Code;
 use crate::error::Result;
 use crate::source::{self, Sources};
@@ -23,6 +24,13 @@ pub(crate) struct Needs {
     pub(crate) lines: BTreeSet<(u8, Text, u32)>,
     /// How many lines are kept on each side of one.
     pub(crate) context: u32,
+    /// The lines whose whole function a judge is shown. This and `flow_steps` are no part of the digest, so that a run
+    /// that was stored without them resumes without its repositories.
+    #[serde(skip)]
+    pub(crate) whole_functions: BTreeMap<Text, BTreeSet<u32>>,
+    /// Single lines, which are kept if there is room.
+    #[serde(skip)]
+    pub(crate) flow_steps: BTreeSet<(Text, u32)>,
 }
 
 /// Adds the diff between two sides to the facts of their targets, unless they have it.
@@ -55,6 +63,10 @@ pub(crate) fn add_code(sources: &Sources, code: &Code, needs: &Needs, facts: &mu
         sources.read_each(code, &paths.iter().map(|path| &**path).collect(), |path, content| {
             if let Some(path) = needs.functions.get(path) {
                 facts.functions.insert(path.clone(), sources.functions(path, &content));
+            }
+            for &line in needs.whole_functions.get(path).into_iter().flatten() {
+                let function = facts.functions_of(path).and_then(|functions| Function::at(functions, line));
+                excerpts.widen(path, shown_lines(function, line, line));
             }
             // A line has a function only if the file is known to be that long.
             if facts.measured.is_some()

@@ -5,17 +5,9 @@ use std::ops::RangeInclusive;
 
 use super::{IssuePool, MergedIssue};
 use crate::domain::Text;
-use crate::domain::finding::Location;
-use crate::domain::review::{FlowStep, ReviewItem, ReviewSample};
+use crate::domain::finding::Finding;
+use crate::domain::review::{ReviewItem, ReviewSample, shown_flows, shown_lines};
 use crate::domain::source::{Function, SourceFacts};
-
-/// Lines that are shown around the findings, even outside their function.
-const CONTEXT: u32 = 8;
-/// Of a longer function, this many lines before the findings and after them.
-const MAX_REACH: u32 = 150;
-const MAX_FLOWS: usize = 3;
-const MAX_STEPS: usize = 30;
-const MAX_MESSAGES: usize = 10;
 
 impl<'a> MergedIssue<'a> {
     fn lines(&self) -> BTreeSet<u32> {
@@ -29,17 +21,11 @@ impl<'a> MergedIssue<'a> {
     /// The whole function, and some lines around each finding.
     fn shown_lines(&self, source: &SourceFacts) -> Option<RangeInclusive<u32>> {
         let lines = self.lines();
-        let (first, last) = (*lines.first()?, *lines.last()?);
-        let (start, end) = self.function(source).map_or((first, last), |function| (function.first, function.last));
-        let start = start.min(first.saturating_sub(CONTEXT)).max(first.saturating_sub(MAX_REACH));
-        let end = end.max(last.saturating_add(CONTEXT)).min(last.saturating_add(MAX_REACH));
-        Some(start.max(1)..=end)
+        Some(shown_lines(self.function(source), *lines.first()?, *lines.last()?))
     }
 
-    fn flows(&self) -> impl Iterator<Item = &'a [Location]> {
-        let flows: BTreeSet<&'a Vec<Location>> =
-            self.members.iter().flat_map(|member| &member.finding.details().flows).collect();
-        flows.into_iter().filter(|flow| flow.len() > 1).take(MAX_FLOWS).map(|flow| &flow[..flow.len().min(MAX_STEPS)])
+    fn findings(&self) -> Vec<&'a Finding> {
+        self.members.iter().map(|member| member.finding).collect()
     }
 }
 
@@ -51,7 +37,7 @@ impl IssuePool<'_> {
             let target = &issue.claim.case;
             let Some((source, path)) = self.sources.get(&**target).zip(issue.claim.path.as_ref()) else { continue };
             wanted.extend(issue.shown_lines(source).into_iter().flatten().map(|line| (nth, target, path, line)));
-            let steps = issue.flows().flatten().filter_map(|step| step.path.as_ref().zip(step.line));
+            let steps = shown_flows(&issue.findings()).flatten().filter_map(|step| step.path.as_ref().zip(step.line));
             wanted.extend(steps.map(|(path, line)| (nth, target, path, line)));
         }
         wanted
@@ -70,14 +56,8 @@ impl IssuePool<'_> {
 
     fn with_code(&self, issue: &MergedIssue) -> ReviewItem {
         let mut item = without_code(issue);
-        let messages: BTreeSet<&Text> = issue.members.iter().map(|member| &member.finding.message).collect();
-        item.messages = messages.into_iter().filter(|text| !text.is_empty()).take(MAX_MESSAGES).cloned().collect();
         let source = self.sources.get(&*issue.claim.case);
-        let step = |place: &Location| {
-            let stored = || Some(source?.excerpt(place.path.as_deref()?, place.line?, 0).first()?.1.to_owned());
-            FlowStep { path: place.path.clone(), line: place.line, code: stored() }
-        };
-        item.flows = issue.flows().map(|flow| flow.iter().map(step).collect()).collect();
+        item.describe(&issue.findings(), source);
         let (Some(source), Some(path), Some(line)) = (source, &issue.claim.path, issue.claim.line) else { return item };
         item.function = issue.function(source).map(|function| function.name.clone());
         let shown = issue.shown_lines(source).unwrap_or(line..=line);

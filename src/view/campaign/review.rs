@@ -49,6 +49,10 @@ pub(crate) fn page(out: &mut dyn Write, page: &Page) -> io::Result<()> {
     if page.item.lines.len() > 1 {
         facts.push(("lines", Vec::from_iter(page.item.lines.iter().map(u32::to_string)).join(", ")));
     }
+    for flow in &page.item.flows {
+        let steps = flow.iter().map(|step| Location { path: step.path.clone(), line: step.line, end_line: None });
+        facts.push(("flow", Vec::from_iter(steps.map(|step| step.to_string())).join(" > ")));
+    }
     facts.extend(page.earlier.map(|it| ("you said", format!("{}. {}", it.verdict.name(), it.note))));
     writeln!(out)?;
     let title = format!("Finding {} of {}, judged by {}", page.number, page.of, page.judge);
@@ -106,7 +110,7 @@ pub(crate) fn progress(out: &mut dyn Write, progress: &ReviewProgress) -> io::Re
         ]
     };
     let header = ["judges", "same verdict", "Cohen's kappa", "kappa, true or false"];
-    let agreement = Table::new(header, progress.agreement.iter().map(pair));
+    let agreement = Table::new(header, progress.agreement.iter().filter(|pair| pair.shared > 0).map(pair));
     draw(out, title, [judges, agreement].into_iter().filter_map(|table| Section::of_table("", table)))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::fixture::{edit, labelled, scan, scanned};
+use super::fixture::{Repository, case_of, edit, labelled, scan, scanned, write_scanner};
 use crate::common::{Project, Ran, assert_close};
 
 pub(super) fn walk(project: &Project, judge: [&str; 2], keys: &str) -> Ran {
@@ -109,7 +109,7 @@ fn a_sheet_goes_out_inert_and_comes_back_unchanged() {
     project
         .run(&["review", "--import", "sheet.csv"])
         .exits(0)
-        .says("saved 0 verdict(s); 1 were known, and 1 row(s) have none");
+        .says("saved 0 verdicts; 1 already known; 1 row without a verdict");
     project.run(&["review", "--export", "sheet.csv"]).exits(2).says("this file exists");
     assert!(!project.run(&["review", "--export", "-", "--judge", "bob"]).exits(0).stdout.contains("privileged"));
 }
@@ -130,7 +130,7 @@ fn a_sheet_is_read_as_a_spreadsheet_saves_it_or_not_at_all() {
     let saved = format!(
         "\u{feff}My review;;\r\n\r\nVerdict;Judge;Finding\r\nTRUE;ada;{a}\r\n;;\r\nfalse - guarded;ada;{b}\r\n1;ada;f0\r\n"
     );
-    import(saved).exits(0).says("saved 2 verdict(s)").says("such as line 7");
+    import(saved).exits(0).says("saved 2 verdicts").says("such as line 7");
     assert_eq!(precision(&project).0["value"], 0.5);
 }
 
@@ -139,4 +139,33 @@ fn other_protocols_have_nothing_to_review() {
     let project = labelled();
     scan(&project, "suite");
     project.run(&["review"]).exits(2).says("protocol is `labelled`");
+}
+
+#[test]
+fn a_judge_of_fixes_gets_the_whole_function_and_the_flow() {
+    let project = Project::new();
+    let code = |call| {
+        format!("def load(text):\n{0}    text = {call}(text)\n{0}{1}", "    step()\n".repeat(60), "\n".repeat(40))
+    };
+    let repository = Repository::new(&project, "long");
+    let vulnerable = repository.commit(0, "Start", &[("app.py", &code("eval")), ("web.py", "load(request.text)\n")]);
+    let fixed = repository.commit(1, "Mend", &[("app.py", &code("int"))]);
+    project.write("population.toml", case_of("long", &repository, &vulnerable, &fixed, "app.py::load"));
+    let at =
+        |path, line| json!({"physicalLocation": {"artifactLocation": {"uri": path}, "region": {"startLine": line}}});
+    let steps = [json!({"location": at("web.py", 1)}), json!({"location": at("app.py", 62)})];
+    let result = json!({
+        "ruleId": "eval", "properties": {"cwe": 95}, "locations": [at("app.py", 62)],
+        "codeFlows": [{"threadFlows": [{"locations": steps}]}],
+    });
+    let report = json!({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "tool"}}, "results": [result]}]});
+    write_scanner(&project);
+    project.write("tool/scan.sh", format!("echo '{report}' > \"$1\"\n"));
+    scan(&project, "population.toml");
+    let item = &project.json(&["review"], 0)["findings"][0];
+    let lines = item["code"].as_array().unwrap();
+    assert_eq!((&lines[0], &lines[lines.len() - 1]), (&json!([1, "def load(text):"]), &json!([122, "    step()"])));
+    let shown = Value::from_iter(item["flows"][0].as_array().unwrap().iter().map(|step| step["code"].clone()));
+    assert_eq!(shown, json!(["load(request.text)", "    text = eval(text)"]));
+    walk(&project, ADA, "").exits(0).says("web.py:1 > app.py:62");
 }
