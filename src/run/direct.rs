@@ -74,7 +74,9 @@ impl<'a> DirectRun<'a> {
         let _ = std::fs::create_dir_all(sources.cache());
         hidden.add(sources.cache());
         let context = RunContext::new(hidden, None)?;
-        Ok(Self { sources, memo: Memo::in_cache(sources.cache()), observer, context, lane, jobs })
+        let memo = Memo::in_cache(sources.cache());
+        memo.prune();
+        Ok(Self { sources, memo, observer, context, lane, jobs })
     }
 
     pub(crate) fn is_interrupted(&self) -> bool {

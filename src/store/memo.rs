@@ -1,10 +1,16 @@
 //! Results that are kept in the cache from one command to the next. Losing one only costs time.
 
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::digest;
+
+/// Each edit of a rule leaves results that nothing asks for again.
+const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Memo(Utf8PathBuf);
@@ -14,9 +20,23 @@ impl Memo {
         Self(cache.join("memo"))
     }
 
+    /// Removes the results that nothing has used for a long time. One that can't be removed only takes room.
+    pub(crate) fn prune(&self) {
+        for entry in std::fs::read_dir(&self.0).into_iter().flatten().flatten() {
+            let used = entry.metadata().and_then(|metadata| metadata.modified());
+            if used.is_ok_and(|used| used.elapsed().is_ok_and(|unused| unused > KEPT_UNUSED)) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+    }
+
     /// `key` must cover all that decides the value.
     pub(crate) fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        serde_json::from_slice(&std::fs::read(self.file(key)).ok()?).ok()
+        let file = self.file(key);
+        let value = serde_json::from_slice(&std::fs::read(&file).ok()?).ok()?;
+        // The time of the last use, for pruning.
+        let _ = File::open(&file).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(value)
     }
 
     /// Another process may read meanwhile, or write the same: a file that is not whole parses as no value.

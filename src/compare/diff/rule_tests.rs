@@ -25,7 +25,7 @@ impl Outcomes {
         let mut outcomes = Self(BTreeMap::new());
         let mut counts = BTreeMap::new();
         for (path, annotation) in annotations.iter().filter(|(_, it)| it.expects != Expectation::Either) {
-            let is_flagged = flagged.remove(&(path, annotation.line, annotation.rule.as_ref())).is_some();
+            let finding = flagged.remove(&(path, annotation.line, annotation.rule.as_ref()));
             let test = RuleTest {
                 path: path.clone(),
                 line: annotation.line,
@@ -34,7 +34,10 @@ impl Outcomes {
                 annotated: true,
                 code: Some(annotation.code.clone()),
             };
-            outcomes.add(test, is_flagged == (annotation.expects == Expectation::Finding), &mut counts);
+            let passes = finding.is_some() == (annotation.expects == Expectation::Finding);
+            let listed = outcomes.add(test, passes, &mut counts);
+            // An annotation that names no rule is listed under the one that flags its line.
+            listed.rule = annotation.rule.clone().or_else(|| finding?.rule.clone());
         }
         for ((path, line, rule), finding) in flagged {
             let (rule, code) = (rule.or(finding.rule.as_ref()).cloned(), finding.details().code.clone());
@@ -45,12 +48,12 @@ impl Outcomes {
         outcomes
     }
 
-    fn add(&mut self, test: RuleTest, passes: bool, counts: &mut BTreeMap<TestId, usize>) {
+    fn add(&mut self, test: RuleTest, passes: bool, counts: &mut BTreeMap<TestId, usize>) -> &mut RuleTest {
         let mut id = id_of(&test);
         let earlier = counts.entry(id.clone()).or_default();
         id.4 = *earlier;
         *earlier += 1;
-        self.0.insert(id, (test, passes));
+        &mut self.0.entry(id).or_insert((test, passes)).0
     }
 
     fn annotated(&self) -> impl Iterator<Item = (&TestId, &RuleTest)> {
@@ -74,9 +77,12 @@ pub(super) fn compare(
 ) -> TestDiff {
     let mut diff = TestDiff { ran: true, ..TestDiff::default() };
     let earlier: BTreeSet<&TestId> = earlier_tests.annotated().map(|(id, _)| id).collect();
+    let mut removed = Vec::from_iter(earlier_tests.annotated().filter(|(id, _)| !after.0.contains_key(*id)));
     for (id, (test, passes)) in &after.0 {
         let failed_before = before.0.get(id).is_some_and(|(_, passed)| !passed);
-        let is_new = if test.annotated { !earlier.contains(id) } else { !had_line(test) };
+        let is_new = if test.annotated { !earlier.contains(id) && !take_moved(&mut removed, id) } else { !had_line(test) };
+        let rule = test.rule.clone().or_else(|| before.0.get(id)?.0.rule.clone());
+        let test = &RuleTest { rule, ..test.clone() };
         if is_new && test.annotated {
             diff.added.push(test.clone());
         }
@@ -90,11 +96,16 @@ pub(super) fn compare(
     }
     let no_longer_flagged = before.0.iter().filter(|(id, (test, _))| !test.annotated && !after.0.contains_key(*id));
     diff.newly_passing.extend(no_longer_flagged.map(|(_, (test, _))| test.clone()));
-    let removed = earlier_tests.annotated().filter(|(id, _)| !after.0.contains_key(*id));
-    diff.removed.extend(removed.map(|(_, test)| test.clone()));
+    diff.removed.extend(removed.into_iter().map(|(_, test)| test.clone()));
     let TestDiff { newly_failing, newly_passing, still_failing, added, removed, .. } = &mut diff;
     for tests in [newly_failing, newly_passing, still_failing, added, removed] {
         tests.sort_by(|a, b| (&a.rule, &a.path, a.line).cmp(&(&b.rule, &b.path, b.line)));
     }
     diff
+}
+
+/// Whether one of the `removed` tests is this one in another file. It is then no longer listed.
+fn take_moved(removed: &mut Vec<(&TestId, &RuleTest)>, (_, rule, expects, code, _): &TestId) -> bool {
+    let at = removed.iter().position(|(other, _)| (&other.1, &other.2, &other.3) == (rule, expects, code));
+    at.map(|at| removed.remove(at)).is_some()
 }

@@ -106,6 +106,7 @@ fn of_findings(diff: &Diff, failed: usize) -> String {
     let compared = match (parts.is_empty(), names_targets) {
         (true, true) => format!("no change in {all}"),
         (true, false) => "no change".to_owned(),
+        (false, true) if diff.targets.len() == 1 => format!("{changes}, in {all}"),
         (false, true) => format!("{changes}, in {touched} of {all}"),
         (false, false) => changes,
     };

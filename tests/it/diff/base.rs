@@ -44,7 +44,7 @@ fn a_widened_and_a_deleted_rule_show_in_the_tests_and_in_the_code() {
     );
     assert_eq!((&diff["new"][0]["target"], &diff["new"][0]["code"]), (&json!("shop"), &json!("popen(z)")));
     let comment = project.run(&[DIFF, &["shop", "--format", "markdown"]].concat()).exits(0).stdout;
-    let first = "Tests: 2 newly failing, 1 still failing. Real code: 1 new finding and 1 gone, in 1 of 1 repository.\n";
+    let first = "Tests: 2 newly failing, 1 still failing. Real code: 1 new finding and 1 gone, in 1 repository.\n";
     assert!(comment.starts_with(first), "{comment}");
 }
 
@@ -184,4 +184,46 @@ fn watching_compares_again_on_each_save_and_outlives_a_broken_file() {
     rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
     child.wait().unwrap();
     assert!(saw_all);
+}
+
+#[test]
+fn kept_results_go_after_a_month_without_use() {
+    let project = repository();
+    let memo = project.path("cache/memo");
+    let diff_after = |days: u64, rules: &str| {
+        let then = std::time::SystemTime::now() - std::time::Duration::from_secs(days * 24 * 3600);
+        for file in std::fs::read_dir(&memo).into_iter().flatten() {
+            std::fs::File::open(file.unwrap().path()).unwrap().set_modified(then).unwrap();
+        }
+        project.write("rules/all.txt", rules).write("log", "");
+        let mut command = project.command(&[DIFF, &["shop", "--lane", "local"]].concat());
+        Ran::from(command.env("LOG", project.path("log")).env("SASTMARK_CACHE", project.path("cache"))).exits(0);
+        project.read("log").matches("scan").count()
+    };
+    assert_eq!(diff_after(0, "shell system\n"), 4);
+    project.write("cache/memo/unused.json", "true");
+    assert_eq!(diff_after(29, "eval eval\n"), 2);
+    let ages = std::fs::read_dir(&memo).unwrap().map(|file| file.unwrap().metadata().unwrap().modified().unwrap());
+    assert_eq!(ages.filter(|used| used.elapsed().is_ok_and(|age| age.as_secs() > 24 * 3600)).count(), 1);
+    diff_after(31, "eval eval\n");
+    assert!(!memo.join("unused.json").exists());
+}
+
+#[test]
+fn tests_that_move_to_another_file_are_not_new() {
+    let project = repository();
+    std::fs::remove_file(project.path("tests/a.py")).unwrap();
+    project.write("tests/python/b.py", TESTS);
+    let tests = &gate(&project, 0)["tests"];
+    assert_eq!(brief(&tests["still_failing"]), ["eval python/b.py:8"]);
+    assert_eq!((&tests["added"], &tests["removed"]), (&json!([]), &json!([])));
+}
+
+#[test]
+fn a_test_that_names_no_rule_is_listed_under_the_rule_that_changed_it() {
+    let project = project("shell system\n");
+    project.write("tests/a.py", "system(a) # BAD\npopen(b) # OK\n").write("shop/app.py", "x = 1\n");
+    commit(&project, ".");
+    project.write("rules/all.txt", "pipe popen\n");
+    assert_eq!(brief(&gate(&project, 1)["tests"]["newly_failing"]), ["pipe a.py:2", "shell a.py:1"]);
 }

@@ -39,7 +39,7 @@ fn a_target_that_failed_is_listed_apart() {
     let diff = project.json(&["diff", "before", "after"], 3);
     assert_eq!((brief(&diff["new"]), brief(&diff["gone"]).len()), (vec!["eval a.py:2".into()], 0));
     assert_eq!((&diff["failed"][0]["target"], &diff["unchanged"]), (&json!("two"), &json!(1)));
-    project.run(&["diff", "before", "after"]).says("1 new finding, in 1 of 1 target; 1 more could not be compared.");
+    project.run(&["diff", "before", "after"]).says("1 new finding, in 1 target; 1 more could not be compared.");
 }
 
 #[test]
