@@ -1,48 +1,97 @@
 //! A survey's answer in words.
 
+use indexmap::IndexMap;
+
 use super::SurveyCard;
 use crate::domain::source::FileClass;
 use crate::domain::survey::{Advice, RuleIssues, TargetSummary};
+use crate::domain::target::SOLE_TARGET;
 use crate::view::document::{Block, Section};
 use crate::view::text::{counted, some_of};
 
 /// More applications than this would bury the tables. The JSON has them all.
 const MAX_TARGETS: usize = 12;
+const MAX_NAMED: usize = 4;
 
 pub(super) fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
 impl SurveyCard<'_> {
-    /// What was found, and then a section for each application that there is something to say of.
+    /// The answer, and then a section for each application that there is something to say of.
     pub(in crate::view) fn advice(&self) -> Vec<Section> {
-        let mut sections = vec![Section::new("", [Block::Statement(self.answer())])];
         let targets = &self.summary.targets;
-        if self.summary.sample.judged > 0 {
-            sections.extend(targets.iter().take(MAX_TARGETS).map(|target| self.on_target(target)));
-            if let more @ 1.. = targets.len().saturating_sub(MAX_TARGETS) {
-                let text = format!("--format json has the recommendations for {}.", counted(more, "more application"));
-                sections.push(Section::new("", [Block::Caption(text)]));
-            }
-        } else {
+        let answer = Vec::from_iter(self.failures().into_iter().chain(self.choices()).chain([self.found()]));
+        let mut sections = vec![Section::new("", [Block::Statement(answer.join(" "))])];
+        if self.summary.sample.judged == 0 {
             let unread = targets.iter().filter_map(|target| Some(format!("In {}, {}", target.name, unread(target)?)));
             sections[0].blocks.extend(unread.take(MAX_TARGETS).map(Block::Caption));
+            return sections;
         }
+        sections.extend(targets.iter().take(MAX_TARGETS).map(|target| self.on_target(target)));
+        let mut caption = "Flaws that no scanner reports are not counted.".to_owned();
+        if let more @ 1.. = targets.len().saturating_sub(MAX_TARGETS) {
+            caption += &format!(" --format json has the recommendations for {}.", counted(more, "more application"));
+        }
+        sections.push(Section::new("", [Block::Caption(caption)]));
         sections
     }
 
-    fn answer(&self) -> String {
+    /// `None` for reports without code, whose one application has no name.
+    pub(super) fn names(&self) -> Option<String> {
+        match &self.summary.targets[..] {
+            [only] if only.name == SOLE_TARGET => None,
+            targets => Some(some_of(targets.iter().map(|target| &target.name), MAX_NAMED)),
+        }
+    }
+
+    fn failures(&self) -> Option<String> {
+        let failed = Vec::from_iter(self.summary.targets.iter().filter(|target| !target.failed.is_empty()));
+        let names = some_of(failed.iter().map(|target| &target.name), MAX_NAMED);
+        (!failed.is_empty()).then(|| format!("This survey is incomplete: scans of {names} failed or are missing."))
+    }
+
+    /// The scanners to use, in one sentence for all applications.
+    fn choices(&self) -> Option<String> {
+        if self.summary.sample.judged == 0 {
+            return None;
+        }
+        let (mut chosen, mut undecided) = (IndexMap::<_, Vec<&str>>::new(), Vec::new());
+        for target in &self.summary.targets {
+            match &target.recommendation {
+                Some(advice) => chosen.entry(&advice.scanners).or_default().push(target.name.as_str()),
+                None => undecided.push(target.name.as_str()),
+            }
+        }
+        let mut choices = Vec::new();
+        for (scanners, targets) in chosen.iter().take(MAX_TARGETS) {
+            let targets = some_of(targets.iter().copied(), MAX_NAMED);
+            choices.push(format!("{} for {targets}", some_of(scanners.iter(), usize::MAX)));
+        }
+        let mut sentences = Vec::from_iter((!choices.is_empty()).then(|| format!("Use {}.", choices.join("; "))));
+        if !undecided.is_empty() {
+            sentences.push(format!("The verdicts support no choice for {}.", some_of(undecided, MAX_NAMED)));
+        }
+        Some(sentences.join(" "))
+    }
+
+    fn found(&self) -> String {
         let sample = &self.summary.sample;
         if self.card.scored().next().is_none() {
             return "No scanner left a report.".into();
         }
-        let found = format!("The scanners report {}", counted(sample.in_scope, "issue"));
+        // Once there are verdicts, the sentence before has named the applications.
+        let place = match self.names().filter(|_| sample.judged == 0) {
+            Some(names) => format!(" in {names}"),
+            None => String::new(),
+        };
+        let found = format!("The scanners report {}{place}", counted(sample.in_scope, "issue"));
         let apart = self.summary.classes.iter().filter(|(class, issues)| **class != FileClass::Own && **issues > 0);
         let apart = some_of(apart.map(|(class, issues)| format!("{issues} in {} files", class.name())), 3);
         let found = match (apart.is_empty(), sample.all_files) {
             (true, _) => format!("{found}."),
             (false, true) => format!("{found}, with {apart}."),
-            (false, false) => format!("{found} in your own code. Set aside are {apart}."),
+            (false, false) => format!("{found}, not counting {apart}."),
         };
         let judged = match (sample.sampled, sample.judged) {
             (0, _) => return found,
@@ -75,9 +124,9 @@ impl SurveyCard<'_> {
             doubts.push(format!("The verdicts cover {} of its {}.", target.judged, counted(target.in_scope, "issue")));
         }
         doubts.extend(unread(target).map(|unread| format!("Here {unread}")));
-        doubts.push("Flaws that no scanner reports are not counted.".to_owned());
-        facts.push(("uncertain", doubts.join(" ")));
-        Section::new(&target.name, [Block::Statement(statement), Block::Facts(facts)])
+        facts.extend((!doubts.is_empty()).then(|| ("uncertain", doubts.join(" "))));
+        let facts = (!facts.is_empty()).then_some(Block::Facts(facts));
+        Section::new(&target.name, [Block::Statement(statement)].into_iter().chain(facts))
     }
 
     fn adopt(&self, advice: &Advice, target: &TargetSummary) -> String {
@@ -115,7 +164,7 @@ fn switch_off(rules: &[RuleIssues]) -> Option<String> {
 }
 
 fn to_do(advice: &Advice) -> String {
-    let fix = format!("Fix {} judged true", counted(advice.to_fix, "issue"));
+    let fix = format!("Fix the {} judged true", counted(advice.to_fix, "issue"));
     match advice.to_triage {
         0 => format!("{fix}. Nothing is left to triage."),
         open => format!("{fix}, and triage {open} more."),
@@ -133,7 +182,12 @@ fn why_not(target: &TargetSummary) -> String {
         format!("No scanner is recommended: none of the {} judged here is true.", counted(target.judged, "issue"))
     } else {
         let (hits, judged) = (with_verb(target.judged_true), target.judged);
-        format!("No recommendation yet: of {judged} judged here, {hits} true, which is too few. Judge a larger sample.")
+        let more = if judged < target.sampled {
+            "the rest of the sample"
+        } else {
+            "a larger sample, with `review --sample N`"
+        };
+        format!("No recommendation yet: of {judged} judged here, {hits} true, which is too few. Judge {more}.")
     }
 }
 

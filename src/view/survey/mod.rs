@@ -8,7 +8,6 @@ use std::io::{self, Write};
 use super::card::Card;
 use super::csv::{CsvWriter, Field};
 use super::document::{Document, Section};
-use super::text::some_of;
 use crate::domain::scorecard::Scorecard;
 use crate::domain::survey::{Issue, SurveySummary};
 
@@ -25,12 +24,13 @@ impl<'a> SurveyCard<'a> {
     }
 
     pub(super) fn title(&self) -> String {
-        format!("Survey of {}", some_of(self.summary.targets.iter().map(|target| &target.name), 4))
+        self.names().map_or_else(|| "Survey".to_owned(), |names| format!("Survey of {names}"))
     }
 
     pub(super) fn document(&self) -> Document {
-        let tables = [self.scanners(), self.estimates(), self.by_target(), self.overlap(), self.differences()];
-        let details = [self.by_family(), self.rules(8), self.card.spend()].into_iter().flatten().map(Section::minor);
+        let tables = [self.estimates(), self.scanners(), self.by_target(), self.rules(5)];
+        let details = [self.overlap(), self.differences(), self.by_family(), self.card.spend()];
+        let details = details.into_iter().flatten().map(Section::minor);
         let sections = self.advice().into_iter().chain(tables.into_iter().flatten()).chain(details);
         Document { title: self.title(), sections: sections.chain(self.card.remarks()).collect() }
     }

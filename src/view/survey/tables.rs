@@ -11,7 +11,7 @@ use crate::domain::scorecard::{Group, ScannerScore};
 use crate::domain::source::FileClass;
 use crate::domain::survey::{Issue, ScannerDifference};
 use crate::view::card::{cell, scanner_cell};
-use crate::view::document::{Bar, Cell, Section, Table};
+use crate::view::document::{Bar, Cell, Section, Table, Tone};
 use crate::view::number;
 
 const MAX_OVERLAPS: usize = 8;
@@ -31,6 +31,11 @@ fn estimate_cell(metric: &Metric, range: (f64, f64)) -> Cell {
         _ => (format!("{}%", whole(value)), Bar::of(metric, range)),
     };
     Cell { bar, ..Cell::number(text).aside(Some(format!("[{}, {}]", whole(low), whole(high)))) }
+}
+
+fn issues_in(groups: &[Group], name: &str) -> Cell {
+    let group = groups.iter().find(|group| group.name == name);
+    Cell::count(group.and_then(|group| group.counts.get(count::IN_SCOPE)).map_or(0.0, |issues| issues.0))
 }
 
 fn true_of(judged_true: usize, judged: usize) -> Cell {
@@ -54,7 +59,7 @@ impl SurveyCard<'_> {
             let [findings, issues, unique] = [count::FINDINGS, count::IN_SCOPE, count::UNIQUE_IN_SCOPE].map(number);
             vec![scanner_cell(scanner), findings, aside, issues, unique, number(metric::SECONDS)]
         };
-        let header = ["scanner", "findings", "set aside", "issues", "its alone", "time"];
+        let header = ["scanner", "findings", "set aside", "issues", "found by no other", "time"];
         let section = Section::of_table("Scanners", Table::new(header, self.card.scanners.iter().map(row)))?;
         let repeats = self.summary.differences.iter().filter_map(|pair| {
             let (repeats, other, issues) = pair.repetition()?;
@@ -83,7 +88,7 @@ impl SurveyCard<'_> {
     pub(in crate::view) fn differences(&self) -> Option<Section> {
         let row = |pair: &ScannerDifference| {
             let [precision, recall] = [&pair.precision, &pair.relative_recall].map(|it| estimate_cell(it, (-1.0, 1.0)));
-            vec![Cell::text(format!("{} less {}", pair.b, pair.a)), precision, recall]
+            vec![Cell::text(format!("{} minus {}", pair.b, pair.a)), precision, recall]
         };
         let rows = self.summary.differences.iter().filter(|pair| self.is_judged() && pair.precision.value.is_some());
         let table = Table::new(["scanners", metric::PRECISION, metric::RELATIVE_RECALL], rows.take(15).map(row));
@@ -116,9 +121,19 @@ impl SurveyCard<'_> {
     }
 
     pub(in crate::view) fn by_target(&self) -> Option<Section> {
-        let targets = self.summary.targets.iter().map(|target| (target.name.as_str(), target.in_scope));
-        let targets: Vec<_> = targets.take(MAX_TARGETS).collect();
-        self.breakdown("application", &targets, |scanner| &scanner.targets).filter(|_| targets.len() > 1)
+        let targets = &self.summary.targets;
+        let rows = targets.iter().take(MAX_TARGETS).map(|target| (target.name.as_str(), target.in_scope));
+        // A scanner that didn't scan an application is not one that found nothing there.
+        let cell = |scanner: &ScannerScore, name: &str| {
+            if targets.iter().any(|target| target.name == name && target.failed.contains(&scanner.profile.name)) {
+                Cell::number("failed").toned(Tone::Bad)
+            } else if scanner.scans.iter().any(|scan| scan.target == name && scan.findings.is_some()) {
+                issues_in(&scanner.targets, name)
+            } else {
+                Cell::number(number::ABSENT)
+            }
+        };
+        self.breakdown("application", &Vec::from_iter(rows), cell).filter(|_| targets.len() > 1)
     }
 
     pub(in crate::view) fn by_family(&self) -> Option<Section> {
@@ -126,16 +141,18 @@ impl SurveyCard<'_> {
         self.in_scope().for_each(|issue| *families.entry(&issue.family).or_default() += 1);
         let mut families = Vec::from_iter(families);
         families.sort_by_key(|(_, issues)| std::cmp::Reverse(*issues));
-        self.breakdown("family", &families, |scanner| &scanner.groups)
+        self.breakdown("family", &families, |scanner, name| issues_in(&scanner.groups, name))
     }
 
     /// `rows` are the groups' names, each with its number of issues.
-    fn breakdown(&self, kind: &str, rows: &[(&str, usize)], groups: fn(&ScannerScore) -> &[Group]) -> Option<Section> {
+    fn breakdown(
+        &self,
+        kind: &str,
+        rows: &[(&str, usize)],
+        cell: impl Fn(&ScannerScore, &str) -> Cell,
+    ) -> Option<Section> {
         let rows = rows.iter().map(|(name, issues)| {
-            let own = self.card.scored().map(|scanner| {
-                let group = groups(scanner).iter().find(|group| group.name == *name);
-                Cell::count(group.and_then(|group| group.counts.get(count::IN_SCOPE)).map_or(0.0, |issues| issues.0))
-            });
+            let own = self.card.scored().map(|scanner| cell(scanner, name));
             [Cell::text(*name), counted_cell(*issues)].into_iter().chain(own).collect()
         });
         let header = [kind, "all"].into_iter().chain(self.card.scored().map(|scanner| scanner.profile.name.as_str()));

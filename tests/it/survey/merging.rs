@@ -120,7 +120,7 @@ fn a_survey_is_useful_before_any_verdict() {
     let project = super::shop();
     project.write("shop/pay.go", "package pay\n");
     let ran = project.run(&["survey", "shop", "--report", "reports"]).exits(0);
-    ran.says("The scanners report 90 issues. No scanner can be recommended until the sample of 90 is judged.")
+    ran.says("The scanners report 90 issues in shop. No scanner can be recommended until the sample of 90 is judged.")
         .says("no scanner read 1 go file, such as pay.go")
         .says("echo mostly repeats sharp, which has 10 of its 10 issues")
         .says("loud alone 60")
