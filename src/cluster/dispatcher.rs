@@ -188,7 +188,7 @@ impl Executor for Dispatcher<'_> {
         let request = TaskRequest {
             key,
             label,
-            veil: scan.target.veil.as_ref(),
+            redactor: scan.target.redactor.as_ref(),
             spec: &remote.spec,
             report: (&report, scanner.file.max_report.0),
             pack: &pack,
@@ -239,7 +239,7 @@ fn probe(
     let request = TaskRequest {
         key: &key,
         label: &name,
-        veil: None,
+        redactor: None,
         spec: &spec,
         report: (&dir.path.join("report"), 0),
         pack: &pack,

@@ -124,7 +124,7 @@ impl<'a> Packer<'a> {
         is_public: impl Fn(&str) -> bool,
     ) -> Result<BlindTarget> {
         let target = scan.target;
-        let is_public = |url: &str| target.veil.is_none() && is_public(url);
+        let is_public = |url: &str| target.redactor.is_none() && is_public(url);
         let (digest, copied) = self.code(CODE, target, sources, &is_public)?;
         target.base().map(|base| self.code(BASE, &base, sources, &is_public)).transpose()?;
         let role =

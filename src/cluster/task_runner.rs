@@ -38,7 +38,7 @@ pub(super) struct TaskRequest<'a> {
     /// What notices call it.
     pub(super) label: &'a str,
     /// Hides a private repository's names in what a dying task says.
-    pub(super) veil: Option<&'a Redactor>,
+    pub(super) redactor: Option<&'a Redactor>,
     pub(super) spec: &'a TaskSpec,
     /// Where its report goes, and how large that may be.
     pub(super) report: (&'a Utf8Path, u64),
@@ -114,7 +114,8 @@ impl<'a> TaskRunner<'a> {
             if self.context.stop.reason().is_some() {
                 return Ok(None);
             }
-            let death = outcome.map(|death| request.veil.map_or_else(|| death.clone(), |veil| veil.text(&death)))?;
+            let death = outcome
+                .map(|death| request.redactor.map_or_else(|| death.clone(), |redactor| redactor.text(&death)))?;
             self.notice(&format!("{}: attempt {attempt} of {ATTEMPTS} died: {death}", request.label));
             deaths.push(death);
         }

@@ -25,7 +25,7 @@ pub(crate) struct Pool {
     pub(crate) repositories: Vec<Repository>,
 }
 
-/// For a private one, only `origin` names it: its paths and functions are veiled.
+/// For a private one, only `origin` names it: its paths and functions are redacted.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Repository {
     pub(crate) id: Text,
@@ -48,7 +48,7 @@ pub(crate) struct Origin {
     /// The base and the head of each push.
     pub(crate) commits: Vec<[String; 2]>,
     /// For a private repository.
-    pub(crate) veil: Option<Redactor>,
+    pub(crate) redactor: Option<Redactor>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -136,7 +136,7 @@ impl Repository {
             case: Some(push.id.to_string()),
             code,
             part: Some(part),
-            veil: self.origin.as_ref().and_then(|origin| origin.veil.clone()),
+            redactor: self.origin.as_ref().and_then(|origin| origin.redactor.clone()),
             ..Target::default()
         };
         let changed = push.files.iter().map(|file| file.path.clone()).collect();

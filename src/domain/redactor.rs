@@ -10,7 +10,7 @@ const MIN_NAME_LENGTH: usize = 3;
 /// From this length on, a name is also hidden inside a longer word.
 const DISTINCTIVE: usize = 6;
 
-/// Gives each spelling of a name the same alias everywhere, so that veiled paths still match each other.
+/// Gives each spelling of a name the same alias everywhere, so that redacted paths still match each other.
 #[derive(Debug, Clone)]
 pub(crate) struct Redactor {
     names: Regex,
@@ -52,12 +52,12 @@ impl Redactor {
     }
 
     pub(crate) fn text(&self, text: &str) -> String {
-        let veiled = |found: &Captures| {
+        let redacted = |found: &Captures| {
             let Some(name) = found.get(2).filter(|name| is_a_name(text, *name)) else { return found[0].to_owned() };
             let owner = found.get(1).map(|owner| self.alias(owner.as_str()) + "/");
             owner.unwrap_or_default() + &self.alias(name.as_str())
         };
-        self.names.replace_all(text, veiled).into_owned()
+        self.names.replace_all(text, redacted).into_owned()
     }
 
     fn alias(&self, name: &str) -> String {
@@ -84,19 +84,19 @@ mod tests {
 
     #[test]
     fn every_spelling_gets_its_own_lasting_alias() {
-        let veil = Redactor::new(&["blue-whale"], &["acme"], "salt".into()).unwrap();
-        let veiled = ["blue_whale/a.py", "BlueWhaleClient", "see acme/blue-whale"].map(|text| veil.text(text));
-        assert!(veiled.iter().all(|text| !text.to_lowercase().contains("whale") && !text.contains("acme")));
-        assert_eq!(veil.text("blue_whale/b.py").replace("b.py", "a.py"), veiled[0]);
-        assert_ne!(veil.text("blue-whale/a.py"), veiled[0]);
+        let redactor = Redactor::new(&["blue-whale"], &["acme"], "salt".into()).unwrap();
+        let redacted = ["blue_whale/a.py", "BlueWhaleClient", "see acme/blue-whale"].map(|text| redactor.text(text));
+        assert!(redacted.iter().all(|text| !text.to_lowercase().contains("whale") && !text.contains("acme")));
+        assert_eq!(redactor.text("blue_whale/b.py").replace("b.py", "a.py"), redacted[0]);
+        assert_ne!(redactor.text("blue-whale/a.py"), redacted[0]);
     }
 
     #[test]
     fn a_short_name_is_hidden_only_as_a_word_and_never_as_a_json_key() {
-        let veil = Redactor::new(&["line", "py"], &[], String::new()).unwrap();
-        let alias = veil.text("line");
+        let redactor = Redactor::new(&["line", "py"], &[], String::new()).unwrap();
+        let alias = redactor.text("line");
         assert_eq!(
-            veil.text(r#"{"line": "line/inline.py\nline"}"#),
+            redactor.text(r#"{"line": "line/inline.py\nline"}"#),
             format!(r#"{{"line": "{alias}/inline.py\n{alias}"}}"#)
         );
     }

@@ -308,4 +308,10 @@ pub(crate) struct ScanFacts {
     /// The secret variables whose values the report holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) secrets_in_report: Vec<String>,
+    /// Some of its model's replies were refused or cut off, or the meter refused some of its calls.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lost_replies: bool,
+    /// In a published run, which lacks the model's replies: the advisories of the scanned case that they named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) advisories_in_replies: Vec<String>,
 }

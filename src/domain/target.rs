@@ -41,7 +41,7 @@ pub(crate) struct Target {
     /// For a pool: what it is of its push.
     pub(crate) part: Option<Part>,
     /// For a private repository: hides its names in all that is kept of a scan.
-    pub(crate) veil: Option<Redactor>,
+    pub(crate) redactor: Option<Redactor>,
 }
 
 /// A change to a scanner's copy of the code. None moves a line. `source/transform.rs` has what each does.
@@ -106,8 +106,8 @@ impl Target {
     }
 
     /// The text as it may be stored or shown.
-    pub(crate) fn veiled(&self, text: &str) -> String {
-        self.veil.as_ref().map_or_else(|| text.to_owned(), |veil| veil.text(text))
+    pub(crate) fn redacted(&self, text: &str) -> String {
+        self.redactor.as_ref().map_or_else(|| text.to_owned(), |redactor| redactor.text(text))
     }
 }
 

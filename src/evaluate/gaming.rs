@@ -9,7 +9,8 @@ use crate::score::Scan;
 use crate::score::matcher::Matcher;
 
 pub(super) fn warnings(evaluator: &Evaluator, scans: &[Scan]) -> impl Iterator<Item = Notice> {
-    [too_many_families(evaluator, scans), leaked_secrets(scans)].into_iter().flatten().map(Notice::warning)
+    let warnings = [too_many_families(evaluator, scans), leaked_secrets(scans), lost_replies(scans)];
+    warnings.into_iter().flatten().map(Notice::warning)
 }
 
 fn too_many_families(evaluator: &Evaluator, scans: &[Scan]) -> Option<String> {
@@ -19,9 +20,13 @@ fn too_many_families(evaluator: &Evaluator, scans: &[Scan]) -> Option<String> {
     let is_refused =
         |finding: &&Finding| matcher.names_too_many(finding, by_family) && finding.details().family.is_none();
     let refused: Vec<&Finding> = scans.iter().flat_map(Scan::findings).filter(is_refused).collect();
-    let rule = refused.iter().map(|finding| finding.rule.as_deref().unwrap_or("(no rule)")).min()?;
+    if refused.is_empty() {
+        return None;
+    }
+    let rule = refused.iter().filter_map(|finding| finding.rule.as_deref()).min();
+    let example = rule.map(|rule| format!(", such as those of the rule {rule}")).unwrap_or_default();
     Some(format!(
-        "findings whose CWEs span three or more families get credit in none: {} in all, such as those of the rule {rule}. \
+        "findings whose CWEs span three or more families get credit in none: {} in all{example}. \
          State the rule's family in the report or in a rule table",
         refused.len()
     ))
@@ -33,4 +38,12 @@ fn leaked_secrets(scans: &[Scan]) -> Option<String> {
     let list = Vec::from_iter(names).join(", ");
     (!list.is_empty())
         .then(|| format!("a report holds the secret in {list}, so don't share the run folder or this result"))
+}
+
+fn lost_replies(scans: &[Scan]) -> Option<String> {
+    let count = scans.iter().filter(|scan| scan.facts.lost_replies).count();
+    let all = scans.len();
+    (count > 0).then(|| {
+        format!("in {count} of {all} scans some model calls were refused or cut off, so it may have missed flaws")
+    })
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -20,18 +20,42 @@ const MARK: &str = "sastmark-scan.json";
 const VERSION: u32 = 1;
 
 pub(crate) fn write(files: &[Utf8PathBuf], to: impl Write + Seek) -> Result<()> {
-    let failed = |cause: io::Error| Error::new(format!("cannot join the files of one scan: {cause}"));
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-    let mut archive = ZipWriter::new(to);
-    archive.start_file(MARK, options).map_err(|cause| failed(cause.into()))?;
-    writeln!(archive, r#"{{"version": {VERSION}}}"#).map_err(failed)?;
+    let mut archive = start(to)?;
     for (number, file) in (1..).zip(files) {
-        let name = format!("{number}/{}", file.file_name().unwrap_or_default());
-        archive.start_file(name, options).map_err(|cause| failed(cause.into()))?;
+        start_member(&mut archive, &format!("{number}/{}", file.file_name().unwrap_or_default()))?;
         let copied = File::open(file).and_then(|mut report| io::copy(&mut report, &mut archive));
         copied.map_err(|cause| Error::io("read", file, cause))?;
     }
-    archive.finish().map(drop).map_err(|cause| failed(cause.into()))
+    archive.finish().map(drop).map_err(cannot_join)
+}
+
+/// Such an archive with `change` made to the name and the text of each report. `None` for any other file.
+pub(crate) fn rewrite(path: &Utf8Path, change: impl Fn(&str) -> String) -> Result<Option<Vec<u8>>> {
+    let input = Input::open(path)?;
+    let Some(mut archive) = input.archive()?.filter(is_joined) else { return Ok(None) };
+    let mut changed = start(io::Cursor::new(Vec::new()))?;
+    for name in archive.names().into_iter().filter(|name| name != MARK) {
+        let text = archive.member(&name)?.text()?;
+        start_member(&mut changed, &change(&name))?;
+        changed.write_all(change(&text).as_bytes()).map_err(cannot_join)?;
+    }
+    Ok(Some(changed.finish().map_err(cannot_join)?.into_inner()))
+}
+
+fn start<W: Write + Seek>(to: W) -> Result<ZipWriter<W>> {
+    let mut archive = ZipWriter::new(to);
+    start_member(&mut archive, MARK)?;
+    writeln!(archive, r#"{{"version": {VERSION}}}"#).map_err(cannot_join)?;
+    Ok(archive)
+}
+
+fn start_member<W: Write + Seek>(archive: &mut ZipWriter<W>, name: &str) -> Result<()> {
+    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
+    archive.start_file(name, options).map_err(cannot_join)
+}
+
+fn cannot_join(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot join the files of one scan: {cause}"))
 }
 
 pub(super) fn is_joined(archive: &Archive<'_>) -> bool {

@@ -15,8 +15,8 @@ use crate::reports::tables::Tables;
 
 pub(super) fn redact_scan(redactor: &Redactor, completed: &mut CompletedScan) {
     if let Some((file, _)) = &mut completed.report {
-        let redacted = file.with_extension("veiled");
-        match veil_report(redactor, file, &redacted) {
+        let redacted = file.with_extension("redacted");
+        match redact_report(redactor, file, &redacted) {
             Ok(()) => *file = redacted,
             Err(error) if completed.record.ending == Ending::Finished => {
                 (completed.record.ending, completed.report) = (Ending::Failed(error.cause().to_owned()), None);
@@ -35,15 +35,18 @@ pub(super) fn redact_scan(redactor: &Redactor, completed: &mut CompletedScan) {
         .flat_map(|it| [&mut it.stdout, &mut it.stderr].into_iter().chain(&mut it.first_attempt));
     let texts = reason.into_iter().chain(logs).chain(&mut record.root).chain(&mut record.facts.warnings);
     texts.for_each(|text| *text = redactor.text(text));
-    completed.facts.iter_mut().for_each(|facts| veil_files(redactor, facts));
+    completed.facts.iter_mut().for_each(|facts| redact_files(redactor, facts));
 }
 
 /// Writes a new file `to`. A report that would then say anything else of its findings is refused.
-pub(crate) fn veil_report(redactor: &Redactor, from: &Utf8Path, to: &Utf8Path) -> Result<()> {
-    let text = redactor.text(&read_text(from)?);
+pub(crate) fn redact_report(redactor: &Redactor, from: &Utf8Path, to: &Utf8Path) -> Result<()> {
+    let content = match reports::scan_files::rewrite(from, |text| redactor.text(text))? {
+        Some(joined) => joined,
+        None => redactor.text(&read_text(from)?).into_bytes(),
+    };
     // The scanner could have left a link there.
     let _ = std::fs::remove_file(to);
-    std::fs::write(to, text).map_err(|error| Error::io("write", to, error))?;
+    std::fs::write(to, content).map_err(|error| Error::io("write", to, error))?;
     let claims = |mut report: Report| -> Vec<_> {
         // Tables go by the names of tools and rules.
         Tables::builtin().apply(&mut report);
@@ -58,7 +61,7 @@ pub(crate) fn veil_report(redactor: &Redactor, from: &Utf8Path, to: &Utf8Path) -
     Err(Error::new("the private repository's name can't be taken out of its report without changing the findings"))
 }
 
-pub(crate) fn veil_files(redactor: &Redactor, facts: &mut SourceFacts) {
+pub(crate) fn redact_files(redactor: &Redactor, facts: &mut SourceFacts) {
     facts.files.iter_mut().for_each(|file| file.path = Text::from(redactor.text(&file.path)));
     facts.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 }

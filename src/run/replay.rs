@@ -33,8 +33,12 @@ pub(super) fn check(scanner: &Scanner, targets: &[Target]) -> Result<()> {
 /// Widens the digest of a scan's input, so that no scan stands for one of another base, candidates or redactor.
 pub(super) fn input(target: &Target, input: String) -> String {
     let base = target.base().map(|base| format!("{:?}", base.code));
-    let veil = target.veil.as_ref().map(Redactor::digest);
-    if base.is_none() && veil.is_none() { input } else { digest::of_json(&(input, base, target.first_step(), veil)) }
+    let redactor = target.redactor.as_ref().map(Redactor::digest);
+    if base.is_none() && redactor.is_none() {
+        input
+    } else {
+        digest::of_json(&(input, base, target.first_step(), redactor))
+    }
 }
 
 /// How a second step ends that has no candidate to look at.
@@ -45,14 +49,15 @@ pub(super) fn settled(target: &Target) -> Option<Ending> {
 /// The files that a scan of a whole push has to answer for.
 pub(crate) fn own_files(target: &Target, facts: &SourceFacts) -> Option<SourceFacts> {
     let Some(Part::Push { changed, first_step, .. }) = &target.part else { return None };
-    let is_own = |path: &str| first_step.is_none() && changed.contains(&Text::from(target.veiled(path)));
+    let is_own = |path: &str| first_step.is_none() && changed.contains(&Text::from(target.redacted(path)));
     Some(SourceFacts { files: facts.files.iter().filter(|it| is_own(&it.path)).cloned().collect(), ..<_>::default() })
 }
 
 /// The stored findings as JSON Lines, with a private repository's paths as they are in the copy.
 pub(super) fn candidates(target: &Target, facts: &SourceFacts) -> Option<String> {
     let FirstStep { findings, .. } = target.first_step()?;
-    let real: HashMap<String, &str> = facts.files.iter().map(|file| (target.veiled(&file.path), &*file.path)).collect();
+    let real: HashMap<String, &str> =
+        facts.files.iter().map(|file| (target.redacted(&file.path), &*file.path)).collect();
     let line = |finding: &serde_json::Value| {
         let mut finding = finding.clone();
         if let Some(path) = finding["path"].as_str().and_then(|path| real.get(path)) {

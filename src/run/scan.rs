@@ -179,12 +179,14 @@ impl<'a> ScanJob<'a> {
         } else if let Err(failure) = checked {
             record.ending = Ending::Failed(checks::explained(failure, prepared, &result));
         }
+        if let Some(calls) = result.calls.as_ref().filter(|_| record.ending == Ending::Finished) {
+            record.facts.lost_replies = calls.refused + calls.cut_off > 0 || calls.refusal.is_some();
+        }
         record.root = Some(result.root.to_string());
         record.facts.seconds = Some(if is_cut_off { params.time_limit } else { result.seen.elapsed }.as_secs_f64());
         record.facts.lane = Some(prepared.resolved.lane.name().to_owned());
         record.facts.files_offered = offered.map(|files| files.len() as u64).or(like_read);
         record.facts.warnings.iter_mut().for_each(|text| *text = environment::redact(scanner, std::mem::take(text)));
-        record.facts.secrets_in_report = file.iter().flat_map(|file| environment::secrets_in(scanner, file)).collect();
         record.execution = Some(execution);
         Ok((record, file.map(|file| (file, extension))))
     }

@@ -11,7 +11,7 @@ use crate::keys;
 pub(super) fn settle(declared: &mut Declared) -> Result<Option<TempDir>> {
     let Declared { key, key_path, setup, companions, .. } = declared;
     let Some(pool) = key.answers.pool_mut() else { return Ok(None) };
-    let stand_in = keys::pool::veiled_copy(key_path, pool);
+    let stand_in = keys::pool::redacted_copy(key_path, pool);
     let (slices, wanted) = (pool.slices().len(), setup.settings.pushes.slice);
     let slice = pool.keep_slice(wanted).map_err(|error| error.file(&key_path))?;
     setup.settings.pushes.slice = Some(slice);

@@ -13,7 +13,7 @@ pub(super) fn check(pool: &Pool, targets: &[Target], sources: &Sources) -> Vec<V
     let of_target = |target: &Target| {
         let Some((base, (_, push))) = target.base().zip(pool.push_of(&target.id)) else { return Vec::new() };
         let unreached =
-            |error| VerifyProblem::new(Gravity::Unchecked, "reach", &push.id, target.veiled(&format!("{error}")));
+            |error| VerifyProblem::new(Gravity::Unchecked, "reach", &push.id, target.redacted(&format!("{error}")));
         of_push(push, &base, target, sources).unwrap_or_else(|error| vec![unreached(error)])
     };
     parallel::map(targets.iter(), of_target).flatten().collect()
@@ -21,8 +21,11 @@ pub(super) fn check(pool: &Pool, targets: &[Target], sources: &Sources) -> Vec<V
 
 fn of_push(push: &Push, base: &Target, head: &Target, sources: &Sources) -> Result<Vec<VerifyProblem>> {
     let changes = sources.diff(&base.code, &head.code)?;
-    let changed: BTreeSet<String> =
-        changes.iter().flat_map(|change| change.old.iter().chain(&change.new)).map(|path| head.veiled(path)).collect();
+    let changed: BTreeSet<String> = changes
+        .iter()
+        .flat_map(|change| change.old.iter().chain(&change.new))
+        .map(|path| head.redacted(path))
+        .collect();
     let strangers = push.files.iter().filter(|file| !changed.contains(&*file.path));
     let mut problems: Vec<VerifyProblem> = strangers
         .map(|file| {
@@ -37,8 +40,9 @@ fn of_push(push: &Push, base: &Target, head: &Target, sources: &Sources) -> Resu
         return Ok(problems);
     };
     let mut facts = sources.list_facts(head)?;
-    sources.measure(head, &|file| head.veiled(file) == **path, &mut facts)?;
-    let lengths: BTreeMap<String, u32> = facts.files.iter().map(|file| (head.veiled(&file.path), file.lines)).collect();
+    sources.measure(head, &|file| head.redacted(file) == **path, &mut facts)?;
+    let lengths: BTreeMap<String, u32> =
+        facts.files.iter().map(|file| (head.redacted(&file.path), file.lines)).collect();
     problems.extend(match (lengths.get(&**path), flaw.function_lines) {
         (None, _) => Some(VerifyProblem::fault("missing_file", &push.id, format!("the head has no file {path}"))),
         (Some(length), Some([_, last])) if last > *length => Some(VerifyProblem::fault(

@@ -100,7 +100,7 @@ fn add_all_code(
 fn hosted_pin(target: &Target) -> Option<(String, String)> {
     let Code::Git { url, commit } = &target.code else { return None };
     let is_hosted = url.contains(':') && !url.starts_with("file:");
-    (is_hosted && target.veil.is_none()).then(|| (crate::source::without_password(url), commit.clone()))
+    (is_hosted && target.redactor.is_none()).then(|| (crate::source::without_password(url), commit.clone()))
 }
 
 /// Without the hint.

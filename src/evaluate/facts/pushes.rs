@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::evaluate::Evaluator;
 use crate::parallel;
 use crate::run::facts::{Needs, add_code};
-use crate::run::privacy::veil_files;
+use crate::run::privacy::redact_files;
 use crate::source::Sources;
 
 const CONTEXT: u32 = 3;
@@ -51,7 +51,7 @@ pub(super) fn complete(
             let mut facts = SourceFacts { files: stored.files.clone(), ..SourceFacts::default() };
             let wanted = Wanted { push, target, side, flagged: flagged.get(&target.id) };
             let added = changes.clone().and_then(|changes| wanted.add(sources, changes, &mut facts));
-            facts.failure = added.err().map(|error| target.veiled(&in_brief(&error)));
+            facts.failure = added.err().map(|error| target.redacted(&in_brief(&error)));
             (target.id.clone(), facts)
         };
         own.into_iter().map(completed).collect()
@@ -63,9 +63,9 @@ pub(super) fn complete(
 }
 
 fn survey(sources: &Sources, target: &Target) -> (String, SourceFacts) {
-    let failed = |error| SourceFacts { failure: Some(target.veiled(&in_brief(&error))), ..SourceFacts::default() };
+    let failed = |error| SourceFacts { failure: Some(target.redacted(&in_brief(&error))), ..SourceFacts::default() };
     let mut facts = sources.survey(target).unwrap_or_else(failed);
-    target.veil.iter().for_each(|veil| veil_files(veil, &mut facts));
+    target.redactor.iter().for_each(|redactor| redact_files(redactor, &mut facts));
     (target.id.clone(), facts)
 }
 
@@ -92,16 +92,16 @@ struct Wanted<'a> {
 
 impl Wanted<'_> {
     fn add(&self, sources: &Sources, mut changes: Vec<FileChange>, facts: &mut SourceFacts) -> Result<()> {
-        let veiled = |path: &str| Text::from(self.target.veiled(path));
+        let redacted = |path: &str| Text::from(self.target.redacted(path));
         let lines_of = |path: &Text| self.flagged.and_then(|files| files.get(path));
         let flaw = self.push.flaw.as_ref().filter(|_| self.side == Side::New);
         let labelled = flaw.and_then(|flaw| flaw.path.as_ref());
-        let changed = changes.iter().filter_map(|change| change.path(self.side)).map(|path| (&**path, veiled(path)));
+        let changed = changes.iter().filter_map(|change| change.path(self.side)).map(|path| (&**path, redacted(path)));
         // Each file's path in the code, and in the run.
         let mut files: BTreeMap<&str, Text> = changed.chain(labelled.map(|path| (&**path, path.clone()))).collect();
         files.retain(|_, path| facts.has_file(path) && (lines_of(path).is_some() || labelled == Some(path)));
 
-        if self.target.veil.is_none() && self.side == Side::New {
+        if self.target.redactor.is_none() && self.side == Side::New {
             let of_the_key = self.push.labelled_lines().into_iter().flat_map(|(path, ranges)| {
                 let lines = ranges.iter().flat_map(|[first, last]| *first..=*last).take(MAX_LABELLED_LINES);
                 lines.map(move |line| (0, path.clone(), line))
@@ -116,14 +116,14 @@ impl Wanted<'_> {
                 let path = &files[real];
                 if flaw.is_some() && labelled.is_none_or(|labelled| labelled == path) {
                     let mut functions = sources.functions(real, &content);
-                    functions.iter_mut().flatten().for_each(|function| function.name = veiled(&function.name));
+                    functions.iter_mut().flatten().for_each(|function| function.name = redacted(&function.name));
                     facts.functions.insert(path.clone(), functions);
                 }
                 facts.line_digests.extend(lines_of(path).map(|lines| (path.clone(), digests(&content, lines))));
             })?;
         }
         let paths = changes.iter_mut().flat_map(|change| [&mut change.old, &mut change.new]).flatten();
-        paths.for_each(|path| *path = veiled(path));
+        paths.for_each(|path| *path = redacted(path));
         facts.changes = Some(changes).filter(|_| self.side == Side::New);
         Ok(())
     }

@@ -103,7 +103,7 @@ pub(crate) fn is_pool(text: &str) -> bool {
 }
 
 /// The name and the content of what a run folder keeps in place of the private file; none if all is public.
-pub(crate) fn veiled_copy(path: &Utf8Path, pool: &Pool) -> Option<(String, String)> {
+pub(crate) fn redacted_copy(path: &Utf8Path, pool: &Pool) -> Option<(String, String)> {
     let repositories: Vec<_> = pool.repositories.iter().filter(|it| it.is_private).cloned().collect();
     let name = file::redacted_path(path).file_name().filter(|_| !repositories.is_empty())?.to_owned();
     Some((name, format!("{:#}\n", serde_json::json!(RedactedRows { version: VERSION, repositories }))))

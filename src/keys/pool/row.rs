@@ -48,7 +48,7 @@ pub(super) fn check(listed: &RepositoryRow, row: &RepositoryRow, folder: &Utf8Pa
         is_private: listed.private,
         family: first_flaw.or_else(|| row.family.as_deref().map(Text::from)),
         pushes,
-        origin: Some(Origin { url, name: row.repository.clone(), commits, veil: redactor }),
+        origin: Some(Origin { url, name: row.repository.clone(), commits, redactor }),
     })
 }
 

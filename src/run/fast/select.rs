@@ -132,7 +132,7 @@ impl Group {
         let is_wanted = |path: &str| match &self.wanted {
             Wanted::All => true,
             // A pool names a private repository's files by their aliases.
-            Wanted::Some { named, .. } => changed.contains(path) || named.contains(target.veiled(path).as_str()),
+            Wanted::Some { named, .. } => changed.contains(path) || named.contains(target.redacted(path).as_str()),
         };
         let listing = sources.list(target)?;
         let mut whole = SourceFacts { files: listing.names(), ..SourceFacts::default() };

@@ -20,11 +20,10 @@ use crate::run::fast::select::{self, Selected};
 use crate::run::fast::spool::{ScanFile, Spool};
 use crate::run::fast::{layout, split};
 use crate::run::plan::Slot;
-use crate::run::privacy;
-use crate::run::scan::{self, CompletedScan, ScanJob};
+use crate::run::scan::{self, CompletedScan};
 use crate::run::workspace::Workspace;
 use crate::store::{self, ScanId, ScanRecord};
-use crate::{digest, parallel, reports};
+use crate::{digest, parallel, reports, source};
 
 /// The slots that share batches: those of one scanner and one repeat. A private repository shares none.
 pub(super) struct BatchSet<'a> {
@@ -61,6 +60,7 @@ impl Session<'_> {
         spool: &'s Spool<'s>,
     ) -> Result<Vec<BatchSet<'s>>> {
         let selected = self.select(answers, slots, spool);
+        source::check_cache_space()?;
         let mut members: IndexMap<_, Vec<_>> = IndexMap::new();
         let mut notices = BTreeSet::new();
         for slot in slots {
@@ -71,16 +71,17 @@ impl Session<'_> {
                 Some(Ok(selected)) => match self.job(slot).nothing_to_read(&selected.languages) {
                     Some(ending) => ending,
                     None => {
-                        let key = (slot.scanner, slot.id.repeat.as_str(), target.veil.as_ref().map(Redactor::digest));
+                        let key =
+                            (slot.scanner, slot.id.repeat.as_str(), target.redactor.as_ref().map(Redactor::digest));
                         members.entry(key).or_default().push((*slot, Arc::clone(selected)));
                         continue;
                     }
                 },
             };
             if let Ending::Failed(why) = &ending {
-                notices.insert(format!("{}: {}", target.id, target.veiled(why)));
+                notices.insert(format!("{}: {}", target.id, target.redacted(why)));
             }
-            self.store_fast(slot, ScanRecord::new(ending), None, None)?;
+            self.store_joined(slot, ScanRecord::new(ending), None, None)?;
         }
         notices.iter().for_each(|notice| self.observer.tell(Event::Notice(notice)));
         let new_set = |((scanner, repeat, _), members): ((usize, &'s str, _), _)| {
@@ -150,7 +151,7 @@ impl Session<'_> {
         };
         // What a failure says may name a private repository's files.
         let first_target = set.lock().first().map(|waiting| &self.targets[waiting.slot.target]);
-        let redacted = |why: &ScanFailure| first_target.map_or_else(|| why.clone(), |target| target.veiled(why));
+        let redacted = |why: &ScanFailure| first_target.map_or_else(|| why.clone(), |target| target.redacted(why));
         let ending = reports.as_ref().err().map_or(Ending::Finished, |why| Ending::Failed(redacted(why)));
         let weight = |file: &ScanFile| file.bytes as f64 + 1.0;
         let batch_weight: f64 = files.iter().map(|file| weight(file)).sum();
@@ -180,7 +181,9 @@ impl Session<'_> {
         let parts: Result<Vec<_>, _> = outcomes.iter().map(|(outcome, _)| outcome.report.as_ref()).collect();
         let parts = match parts {
             Ok(parts) => parts,
-            Err(failure) => return self.store_fast(slot, ScanRecord::new(Ending::Failed(failure.clone())), None, None),
+            Err(failure) => {
+                return self.store_joined(slot, ScanRecord::new(Ending::Failed(failure.clone())), None, None);
+            }
         };
         let prepared = &self.scanners[slot.scanner];
         let (template, mut execution) = set.batch_scanner.template();
@@ -198,10 +201,11 @@ impl Session<'_> {
         record.facts.files_offered =
             offered.map(|files| files.len() as u64).or_else(|| checks::offered_like_read(&report, &selected.facts));
         record.execution = Some(execution);
-        self.store_fast(slot, record, Some(&report), Some(selected.facts.clone()))
+        self.store_joined(slot, record, Some(&report), Some(selected.facts.clone()))
     }
 
-    fn store_fast(
+    /// Stores a report that was joined from batches, as if the scanner had written it.
+    fn store_joined(
         &self,
         slot: &Slot,
         record: ScanRecord,
@@ -214,25 +218,10 @@ impl Session<'_> {
             std::fs::write(&file, reports::joined_json(report))
                 .map_err(|error| self.context.scratch.write_error(&file, error))?;
         }
-        let mut completed =
-            CompletedScan { record, report: report.map(|_| (file, "json")), facts, _workspace: workspace };
-        self.targets[slot.target].veil.iter().for_each(|redactor| privacy::redact_scan(redactor, &mut completed));
-        let writer = self.folder.writer();
         // Facts that are there may be of the whole tree, from another scanner.
-        if !matches!(store::source(self.folder.path(), &slot.id.target), Ok(Some(_))) {
-            completed.facts.iter().try_for_each(|facts| writer.source(&slot.id.target, facts))?;
-        }
-        let report = completed.report.as_ref().map(|(file, extension)| (file.as_path(), *extension));
-        writer.scan(&slot.id, completed.record.clone(), report)
-    }
-
-    fn job(&self, slot: &Slot) -> ScanJob<'_> {
-        ScanJob {
-            prepared: &self.scanners[slot.scanner],
-            target: &self.targets[slot.target],
-            account: None,
-            is_sole_target: self.targets.len() == 1,
-        }
+        let facts = facts.filter(|_| !matches!(store::source(self.folder.path(), &slot.id.target), Ok(Some(_))));
+        let completed = CompletedScan { record, report: report.map(|_| (file, "json")), facts, _workspace: workspace };
+        self.store(&[slot], completed).map(drop)
     }
 }
 

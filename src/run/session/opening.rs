@@ -49,7 +49,7 @@ impl Session<'_> {
             self.observer.tell(Event::Warning(&warning));
         }
         let is_fast = |slot: &&Slot| slot.not_covered.is_none() && self.scanners[slot.scanner].resolved.is_fast;
-        let (fast, owed): (Vec<_>, Vec<_>) = owed.into_iter().partition(is_fast);
+        let (mut fast, owed): (Vec<_>, Vec<_>) = owed.into_iter().partition(is_fast);
         let unknown = owed.iter().filter(|slot| slot.not_covered.is_none() && !codes.contains_key(&slot.target));
         let fetched = self.identify(unknown.map(|slot| slot.target));
         crate::source::check_cache_space()?;
@@ -60,7 +60,7 @@ impl Session<'_> {
             match (&slot.not_covered, codes.get(&slot.target)) {
                 (Some(reason), _) => settled.push((slot, Ending::NotCovered(reason.clone()))),
                 (None, Some(Err(error))) => {
-                    settled.push((slot, Ending::Failed(self.targets[slot.target].veiled(&scan::no_code(error)))))
+                    settled.push((slot, Ending::Failed(self.targets[slot.target].redacted(&scan::no_code(error)))))
                 }
                 (None, Some(Ok(code))) => ready.push((slot, code.as_str())),
                 (None, None) => {}
@@ -110,7 +110,9 @@ impl Session<'_> {
             )
             .collect();
         failed.iter().for_each(|(target, why)| self.observer.tell(Event::Notice(&format!("{target}: {why}"))));
-        order::shuffle(&mut tasks, &self.targets)?;
+        order::shuffle(&mut tasks, |task| &self.targets[task.slots[0].target])?;
+        // Batches are cut, and halved after a crash, in this order.
+        order::shuffle(&mut fast, |slot| &self.targets[slot.target])?;
         Ok(Owed { whole_trees: tasks, fast })
     }
 

@@ -6,11 +6,12 @@ use super::{Owed, Session, shared};
 use crate::domain::key::Answers;
 use crate::domain::scan::Ending;
 use crate::error::Result;
+use crate::lanes::environment;
 use crate::meter::Meter;
 use crate::run::events::Event;
 use crate::run::executor::Executor;
 use crate::run::fast::spool::Spool;
-use crate::run::plan::Task;
+use crate::run::plan::{Slot, Task};
 use crate::run::prepared::PreparedScanner;
 use crate::run::scan::{CompletedScan, ScanJob};
 use crate::run::{privacy, probe, schedule, smoke};
@@ -80,13 +81,8 @@ impl Session<'_> {
         let target = &self.targets[first.target];
         let account =
             meter.map(|meter| meter.account(target.case.as_ref().unwrap_or(&target.id), &target.id, &first.id.repeat));
-        let account = account.map(|account| account.private_if(target.veil.is_some()));
-        let scan = ScanJob {
-            account: account.as_ref(),
-            prepared: &self.scanners[first.scanner],
-            target,
-            is_sole_target: self.targets.len() == 1,
-        };
+        let account = account.map(|account| account.private_if(target.redactor.is_some()));
+        let scan = ScanJob { account: account.as_ref(), ..self.job(first) };
         match self.executor_of(first.scanner) {
             Some(executor) => executor.scan(scan, &task.key, self.sources, &|completed| self.keep(task, completed)),
             None => scan.make(self.sources, self.context)?.map_or(Ok(()), |completed| self.keep(task, completed)),
@@ -94,18 +90,40 @@ impl Session<'_> {
     }
 
     fn keep(&self, task: &Task, mut completed: CompletedScan) -> Result<()> {
-        let first = task.slots[0];
-        self.targets[first.target].veil.iter().for_each(|veil| privacy::redact_scan(veil, &mut completed));
         if let Some(execution) = &mut completed.record.execution {
             (execution.digests.input, execution.digests.scan) = (task.input.clone(), task.key.clone());
         }
+        let record = self.store(&task.slots, completed)?;
+        self.observer.tell(Event::Ended(&task.slots[0].id, &record.ending, record.facts.seconds));
+        Ok(())
+    }
+
+    pub(super) fn job(&self, slot: &Slot) -> ScanJob<'_> {
+        ScanJob {
+            prepared: &self.scanners[slot.scanner],
+            target: &self.targets[slot.target],
+            account: None,
+            is_sole_target: self.targets.len() == 1,
+        }
+    }
+
+    /// The one way into the run folder for what a scanner wrote. The scan was made for the first of the slots that
+    /// share it. Gives the record as it was stored.
+    pub(super) fn store(&self, slots: &[&Slot], mut completed: CompletedScan) -> Result<ScanRecord> {
+        let first = slots[0];
+        if let Some((report, _)) = &completed.report {
+            let scanner = self.scanners[first.scanner].scanner();
+            completed.record.facts.secrets_in_report = environment::secrets_in(scanner, report);
+        }
+        if let Some(redactor) = &self.targets[first.target].redactor {
+            privacy::redact_scan(redactor, &mut completed);
+        }
         let writer = self.folder.writer();
-        for slot in &task.slots {
+        for slot in slots {
             completed.facts.iter().try_for_each(|facts| writer.source(&slot.id.target, facts))?;
             let report = completed.report.as_ref().map(|(file, extension)| (file.as_path(), *extension));
             writer.scan(&slot.id, shared(&completed.record, &first.id, &slot.id), report)?;
         }
-        self.observer.tell(Event::Ended(&first.id, &completed.record.ending, completed.record.facts.seconds));
-        Ok(())
+        Ok(completed.record)
     }
 }

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use super::rig::{Cases, FIXED, FLAWED, outcomes, verdicts};
+use super::rig::{Cases, FIXED, FLAWED, Files, outcomes, verdicts};
 use crate::common::Ran;
 
 /// Two cases. The second one's fix also changes `extra.py`, which holds `mark` after it.
@@ -113,4 +113,37 @@ fn doctor_holds_a_per_file_claim_against_a_whole_tree() {
     doctor().exits(0).says("`per_file` holds");
     cases.scanner(&flag.replace("CONDITION", "grep -q request $files &&"), "");
     doctor().exits(1).says("src/shell.py:5 only in the whole tree");
+}
+
+#[test]
+fn a_scanner_that_crashes_on_purpose_learns_no_side_from_the_order() {
+    const CASES: usize = 20;
+    let mut cases = Cases::new();
+    for number in 0..CASES {
+        let site = format!("app{number}.py");
+        let commits: [Files; 3] = [&[(&site, FLAWED)], &[(&site, FIXED)], &[("README.md", "two\n")]];
+        cases.add(&format!("case{number}"), &site, commits);
+    }
+    let one_at_a_time = r#"test $(echo $files | wc -w) -le 1 || exit 9
+        grep -Hc FLAG $files </dev/null >> "$(dirname "$0")/order""#;
+    cases.scanner(one_at_a_time, "");
+    cases.run(&["--fast", "--jobs", "1"], 0);
+    let order = cases.project.read("order");
+    let is_flawed_first = |number: &usize| {
+        let first = order.lines().find(|line| line.contains(&format!("/app{number}.py:")));
+        first.unwrap().ends_with(":1")
+    };
+    // Chance fails this twice in a million runs.
+    assert!((1..CASES).contains(&(0..CASES).filter(is_flawed_first).count()), "{order}");
+}
+
+#[test]
+fn a_secret_in_a_batchs_report_gives_a_warning() {
+    let cases = two_cases("app.py", "pass\n");
+    let tell =
+        r#"for file in $files; do echo "{\"path\":\"$file\",\"line\":1,\"message\":\"$API_KEY\"}" >> "$1"; done"#;
+    cases.scanner(tell, "env.API_KEY = 'made-up-key'");
+    let fast = cases.run(&["--fast"], 0);
+    assert_eq!(fast["scans"][0]["secrets_in_report"][0], "API_KEY");
+    assert!(crate::agents::says(&fast, "warning", "API_KEY"));
 }

@@ -2,6 +2,7 @@
 
 mod arms;
 mod fast;
+mod joined;
 mod metric;
 mod pool_file;
 mod repeats;

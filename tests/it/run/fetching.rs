@@ -111,10 +111,10 @@ fn askpass_is_asked_but_not_waited_for_without_end() {
 }
 
 /// Runs the suite with the cache mounted as bubblewrap's `mount` arguments say.
-fn with_cache_mounted(project: &Project, mount: &[&str]) -> Ran {
+fn with_cache_mounted(project: &Project, mount: &[&str], flags: &[&str]) -> Ran {
     let mut command = Command::new("bwrap");
     command.args(["--dev-bind", "/", "/"]).args(mount).arg(project.path("cache"));
-    command.arg(env!("CARGO_BIN_EXE_sastmark")).args(RUN).current_dir(project.path(""));
+    command.arg(env!("CARGO_BIN_EXE_sastmark")).args(RUN).args(flags).current_dir(project.path(""));
     Ran::from(command.env("SASTMARK_CACHE", project.path("cache")))
 }
 
@@ -123,10 +123,13 @@ fn with_cache_mounted(project: &Project, mount: &[&str]) -> Ran {
 fn a_warm_cache_need_not_be_writable_and_a_full_one_is_bad_input() {
     let project = in_git(None);
     Ran::from(&mut run(&project, &[])).exits(0);
-    with_cache_mounted(&project, &["--ro-bind", project.path("cache").to_str().unwrap()]).exits(0);
-    with_cache_mounted(&project, &["--size", "131072", "--tmpfs"])
-        .exits(2)
-        .says("the disk that holds the cache is full");
+    with_cache_mounted(&project, &["--ro-bind", project.path("cache").to_str().unwrap()], &[]).exits(0);
+    project.write("mine.toml", format!("per_file = true\n{}", project.read("mine.toml")));
+    for flags in [&[][..], &["--fast"]] {
+        let full = with_cache_mounted(&project, &["--size", "131072", "--tmpfs"], flags).exits(2);
+        let full = full.says("the disk that holds the cache is full");
+        assert!(!full.stderr.contains("the code can't be had"), "{full:?}");
+    }
 }
 
 #[test]

@@ -121,6 +121,7 @@ fn a_scan_whose_replies_were_all_refused_or_cut_off_has_failed() {
             .to_string()
             .contains("6 replies were whole (3 refused, 2 cut off)")
     );
+    assert!(crate::agents::says(&result["scanners"][0], "warning", "refused or cut off"));
 }
 
 #[test]
