@@ -28,6 +28,8 @@ pub(crate) struct FixCase {
     pub(crate) advisories: Vec<String>,
     /// The day of its first advisory.
     pub(crate) published: Option<jiff::civil::Date>,
+    /// The day of its fix, as the key gives it. The commit's own day outranks it.
+    pub(crate) fix_date: Option<jiff::civil::Date>,
     /// As the file spells it.
     pub(crate) repo: Option<String>,
     pub(crate) license: Option<String>,
@@ -88,6 +90,18 @@ impl Fix {
 }
 
 impl FixCase {
+    /// Its advisories, with its own id if that is one. Any other id could be an ordinary word.
+    pub(crate) fn advisory_ids(&self) -> Vec<&str> {
+        let mut ids: Vec<&str> = self.advisories.iter().map(String::as_str).collect();
+        let id = &*self.id;
+        if ["CVE-", "GHSA-", "PYSEC-", "RUSTSEC-", "GO-"].iter().any(|start| id.starts_with(start))
+            && !ids.contains(&id)
+        {
+            ids.push(id);
+        }
+        ids
+    }
+
     /// What results are split by, beside the family.
     pub(crate) const SPLITS: [&str; 3] = ["language", "year", "labelled_by"];
 

@@ -8,6 +8,7 @@ use super::{Evaluator, protocols};
 use crate::domain::metric::names::{count, metric};
 use crate::domain::metric::{Count, Counts, Metrics};
 use crate::domain::protocol::Layout;
+use crate::domain::scan::ScannerProfile;
 use crate::domain::scorecard::{CONTROL_TOOL, Case, CutoffTest, Group, Notice, ScannerScore};
 use crate::error::Result;
 use crate::meter;
@@ -71,7 +72,6 @@ fn side(name: &str, (found, cases): (u64, u64)) -> Group {
 
 /// The scanner is never told a case's advisory, so one that names it has recognised the code or read a giveaway.
 pub(super) fn named_advisories(evaluator: &Evaluator, scans: &[Scan], score: &ScannerScore) -> Result<Option<Notice>> {
-    let run = evaluator.evidence.folder.as_deref().filter(|_| score.profile.model.is_some());
     let mut named: BTreeSet<&str> = BTreeSet::new();
     for scan in scans {
         let mut advisories = protocols::advisories_of(&evaluator.key.answers, &scan.target);
@@ -79,11 +79,11 @@ pub(super) fn named_advisories(evaluator: &Evaluator, scans: &[Scan], score: &Sc
         if advisories.is_empty() {
             continue;
         }
-        let calls = run.map(|run| meter::calls(run, &scan.target, &score.profile.name, &scan.repeat)).transpose()?;
-        let replies: Vec<String> = calls.iter().flatten().map(|call| call.said()).collect();
+        named.extend(advisories_in_replies(evaluator, &score.profile, &scan.target, &scan.repeat)?);
+        named.extend(scan.facts.advisories_in_replies.iter().map(String::as_str));
         let findings = scan.findings().iter();
         let said = findings.flat_map(|it| [Some(&it.message), it.details().title.as_ref(), it.rule.as_ref()]).flatten();
-        for text in said.map(|text| &**text).chain(replies.iter().map(String::as_str)) {
+        for text in said {
             named.extend(advisories.iter().copied().filter(|advisory| names(text, advisory)));
         }
     }
@@ -96,6 +96,22 @@ pub(super) fn named_advisories(evaluator: &Evaluator, scans: &[Scan], score: &Sc
             listed.join(", ")
         ))
     }))
+}
+
+/// The advisories of a target's case that the recorded replies of one scan name.
+pub(super) fn advisories_in_replies<'a>(
+    evaluator: &'a Evaluator,
+    scanner: &ScannerProfile,
+    target: &str,
+    repeat: &str,
+) -> Result<Vec<&'a str>> {
+    let mut advisories = protocols::advisories_of(&evaluator.key.answers, target);
+    let run = evaluator.evidence.folder.as_deref().filter(|_| scanner.model.is_some() && !advisories.is_empty());
+    let Some(run) = run else { return Ok(Vec::new()) };
+    let calls = meter::calls(run, target, &scanner.name, repeat)?;
+    let replies: Vec<String> = calls.iter().map(|call| call.said()).collect();
+    advisories.retain(|advisory| replies.iter().any(|reply| names(reply, advisory)));
+    Ok(advisories)
 }
 
 /// In any case, and not as the start of a longer id.

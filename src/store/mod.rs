@@ -29,4 +29,6 @@ pub(crate) use memo::Memo;
 pub(crate) use read::{intact_scan, manifest, open, record, source};
 pub(crate) use record::{Dispatched, Execution, ScanRecord};
 pub(crate) use seal::{altered_files, open_checked};
-pub(crate) use spend::{Ceiling, Journal, JournalEntry, SMOKE_TEST, SpendAccount, charges, check_journals, usd_spent};
+pub(crate) use spend::{
+    Ceiling, Journal, JournalEntry, SMOKE_TEST, SpendAccount, charges, check_journals, spend_by_model, usd_spent,
+};

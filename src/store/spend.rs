@@ -1,6 +1,6 @@
 //! The spend journal of one scanner: the only source of what a run has cost.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -132,6 +132,28 @@ pub(super) fn by_model(entries: &[JournalEntry]) -> Vec<ModelSpend> {
         }
     }
     models.into_values().collect()
+}
+
+/// A scanner's spend by model on some targets and on its smoke test. `None` if the run has no journal of it.
+pub(crate) fn spend_by_model(
+    dir: &Utf8Path,
+    scanner: &str,
+    targets: &BTreeSet<String>,
+) -> Result<Option<Vec<ModelSpend>>> {
+    let mut entries = entries(dir, scanner)?;
+    if entries.is_empty() {
+        return Ok(None);
+    }
+    let mut wanted = HashSet::new();
+    for entry in &entries {
+        if let JournalEntry::Reserved { call, account, .. } = entry
+            && (account.target == SMOKE_TEST || targets.contains(&account.target))
+        {
+            wanted.insert(*call);
+        }
+    }
+    entries.retain(|entry| matches!(entry, JournalEntry::Settled { call, .. } if wanted.contains(call)));
+    Ok(Some(by_model(&entries)))
 }
 
 pub(super) fn doubts(entries: &[JournalEntry]) -> SpendDoubts {

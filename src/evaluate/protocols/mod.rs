@@ -4,28 +4,28 @@ mod fixes;
 mod hunt;
 mod open_cases;
 mod open_key;
+mod publish;
 mod survey;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use jiff::civil::Date;
 
+pub(crate) use self::publish::publish;
 pub(crate) use self::survey::RECOMMENDED;
 use super::Evaluator;
+use crate::domain::edition::corrections::corrected;
 use crate::domain::explanation::Explanation;
 use crate::domain::key::Answers;
 use crate::domain::population::{FixCase, Pin};
-use crate::domain::protocol::Publishing;
 use crate::domain::review::ReviewSample;
-use crate::domain::scan::{ScoringInput, StoredScan};
+use crate::domain::scan::StoredScan;
 use crate::domain::scorecard::{ScannerScore, Scorecard};
 use crate::error::{Error, Result};
 use crate::score::Scan;
 use crate::score::fixes::splits;
 use crate::score::survey::Sampling;
-use crate::store;
-use crate::suite::{builtin, review};
 
 /// Refuses one report for several targets, unless the protocol can tell which target each finding is of.
 pub(super) fn check_shared_report(answers: &Answers, report: &Utf8Path, targets: usize) -> Result<()> {
@@ -86,7 +86,11 @@ pub(super) fn publication_dates<'a>(evaluator: &'a Evaluator, cutoff: Date) -> B
         Answers::Fixes(population) => {
             let date = |case: &'a FixCase| {
                 let facts = evaluator.evidence.sources.get(&case.target(Pin::VulnerableA));
-                let first = case.published.into_iter().chain(facts.and_then(|facts| facts.fix_date)).min()?;
+                let of_commit = facts.and_then(|facts| facts.fix_date);
+                let first = case.published.into_iter().chain(of_commit.or(case.fix_date)).min()?;
+                if of_commit.is_none() && first <= cutoff && case.published.is_none_or(|day| day > cutoff) {
+                    corrected!("fix-date-in-key");
+                }
                 // Without an advisory's date, a later fix doesn't show that the flaw was unknown at the cut-off.
                 (case.published.is_some() || first <= cutoff).then_some((&*case.id, first))
             };
@@ -104,9 +108,7 @@ pub(super) fn publication_dates<'a>(evaluator: &'a Evaluator, cutoff: Date) -> B
 /// The advisories of the case that a target belongs to.
 pub(super) fn advisories_of<'a>(answers: &'a Answers, target: &str) -> Vec<&'a str> {
     match answers {
-        Answers::Fixes(population) => {
-            population.case_of(target).into_iter().flat_map(|case| &case.advisories).map(String::as_str).collect()
-        }
+        Answers::Fixes(population) => population.case_of(target).map(FixCase::advisory_ids).unwrap_or_default(),
         Answers::Pushes(pool) => {
             Vec::from_iter(pool.push_of(target).and_then(|(_, push)| push.flaw.as_ref()?.advisory.as_deref()))
         }
@@ -181,22 +183,4 @@ pub(crate) fn review_sample(evaluator: &Evaluator, size: Option<usize>) -> Resul
                 .hint("only a survey, a run with --partial-key and a run on CVE fixes have a sample to judge"))
         }
     }
-}
-
-/// Writes a run folder that may be published, and that anyone can verify. It has no logs and no recorded model calls.
-pub(crate) fn publish(input: &ScoringInput, out: &Utf8Path) -> Result<()> {
-    let whole = Evaluator::new(input, crate::keys::of_run(input)?)?;
-    let mut public = input.clone();
-    public.setup.edition = input.setup.edition.rescored();
-    let (_scratch, scratch) = builtin::scratch()?;
-    let withheld = match whole.key.answers.protocol().layout().publishing {
-        Publishing::Whole => BTreeSet::new(),
-        Publishing::OpenCases => open_cases::withhold(&whole, &mut public, &scratch)?,
-        Publishing::Never => {
-            return Err(Error::new("this result lists unfixed issues in your own code, so it is not for publishing")
-                .hint("leave out --publish, and share the page only with those who may see them"));
-        }
-    };
-    store::import(out, &public)?;
-    input.folder.iter().try_for_each(|run| review::copy(run, out, &withheld))
 }

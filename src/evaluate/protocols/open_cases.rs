@@ -12,8 +12,8 @@ use crate::domain::{Text, licence, secrets};
 use crate::error::{Error, Result};
 use crate::evaluate::Evaluator;
 use crate::input::read_text;
-use crate::keys;
 use crate::suite::freeze;
+use crate::{keys, store};
 
 /// Takes the other cases out of `public`, and gives their ids. Totals over all cases would give their outcomes away by
 /// subtraction. A rewritten key goes into `scratch`.
@@ -47,6 +47,11 @@ pub(super) fn withhold(whole: &Evaluator, public: &mut ScoringInput, scratch: &U
         public.sources.retain(|target, _| targets.contains(target));
         for (scanner, sample) in public.scanners.iter_mut().zip(fixes::samples(whole, population)?) {
             scanner.scans.retain(|scan| targets.contains(&scan.target));
+            if let Some((model, run)) = scanner.profile.model.as_mut().zip(whole.evidence.folder.as_deref())
+                && let Some(spend) = store::spend_by_model(run, &scanner.profile.name, &targets)?
+            {
+                model.by_model = spend;
+            }
             // Precision stays with the sample that was judged; the smaller pool would draw another.
             let drawn = sample.drawn.iter().filter(|pooled| kept.iter().any(|case| case.id == pooled.claim.case));
             scanner.profile.sample = Some(drawn.map(|pooled| pooled.claim.id()).collect());

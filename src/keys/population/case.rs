@@ -52,7 +52,8 @@ pub(super) fn check(case: &Case, for_all: Option<Origin>, folder: &Utf8Path) -> 
         cwes: file::listed(case.cwe.as_ref()).map(cwe).collect::<Result<_>>()?,
         language: case.language.as_ref().map(|language| language.trim().to_lowercase()),
         advisories: file::listed(case.advisory.as_ref()).map(file::text).collect(),
-        published: case.published.as_ref().map(day).transpose()?,
+        published: case.published.as_ref().map(published).transpose()?,
+        fix_date: case.fix_date.as_ref().and_then(day),
         repo: case.repo.clone(),
         license: case.license.clone(),
         labelled_by: case.labelled_by.as_ref().map(|who| file::text(who).trim().to_lowercase()),
@@ -114,10 +115,14 @@ fn cwe(value: &toml::Value) -> Result<Cwe> {
         .ok_or_else(|| Error::new(format!("{value} is not a CWE")).hint("write \"CWE-89\" or 89"))
 }
 
-fn day(value: &toml::Value) -> Result<jiff::civil::Date> {
+pub(super) fn day(value: &toml::Value) -> Option<jiff::civil::Date> {
     let text = value.as_datetime().map_or_else(|| file::text(value), ToString::to_string);
-    let day = text.trim().get(.."2024-01-31".len()).and_then(|day| day.parse().ok());
-    day.ok_or_else(|| {
+    text.trim().get(.."2024-01-31".len())?.parse().ok()
+}
+
+fn published(value: &toml::Value) -> Result<jiff::civil::Date> {
+    day(value).ok_or_else(|| {
+        let text = file::text(value);
         Error::new(format!("`published` is `{text}`, which is no date")).hint("write a day, such as 2024-01-31")
     })
 }

@@ -7,8 +7,8 @@ use toml::{Spanned, Table, Value};
 
 /// The keys of a case that are read, and then those that are known to be notes.
 const KNOWN_KEYS: &str = "id family language cwe advisory published repo license code vulnerable fixed sites site_basis \
-    site_files_unresolved benign package labelled_by \
-    advisory_fixed also ancestry basis confidence fix_date fix_is_merge introduced introduced_candidates \
+    site_files_unresolved benign package labelled_by fix_date \
+    advisory_fixed also ancestry basis confidence fix_is_merge introduced introduced_candidates \
     note notes osv privilege sink source todo";
 
 /// The keys that the cases have, known or not.
@@ -59,6 +59,8 @@ pub(super) struct Case {
     pub(super) advisory: Option<Value>,
     /// A date or a time, quoted or not.
     pub(super) published: Option<Value>,
+    /// The same.
+    pub(super) fix_date: Option<Value>,
     pub(super) repo: Option<String>,
     pub(super) license: Option<String>,
     pub(super) code: Option<Origin>,

@@ -80,5 +80,13 @@ pub(crate) fn parse(text: &str, folder: &Utf8Path) -> Result<(Population, Vec<No
             first.id
         ))
     });
-    Ok((Population { cases }, notice.into_iter().chain(unsettled).collect()))
+    let notices = notice.into_iter().chain(unsettled).chain(unread_fix_date(&file));
+    Ok((Population { cases }, notices.collect()))
+}
+
+/// No error, since `fix_date` was once a free note.
+fn unread_fix_date(file: &File) -> Option<Notice> {
+    let mut cases = file.case.iter().map(|case| case.get_ref());
+    let first = cases.find(|it| it.fix_date.as_ref().is_some_and(|value| case::day(value).is_none()))?;
+    Some(Notice::note(format!("a `fix_date` that is no day such as 2024-01-31 is ignored, as that of {}", first.id)))
 }

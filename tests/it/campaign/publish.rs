@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::fixture::{case, scan, write_scanner};
 use super::review::walk;
-use crate::common::Project;
+use crate::common::{Project, assert_close};
+use crate::plane::server::{Call, Reply, Server, says, verdict};
 
 fn project(licences: [&str; 3]) -> Project {
     let project = Project::new();
@@ -70,4 +71,42 @@ fn a_run_that_withholds_nothing_is_published_with_its_freeze() {
     let whole = scan(&project, "suite");
     assert_eq!(project.json(&["report", "--publish", "--out", "public"], 0), whole);
     assert_eq!(project.json(&["verify", "public"], 0)["problems"], json!([]));
+}
+
+/// Answers `plane` and the judge. Its triage names the open case's advisory, which reaches no finding.
+fn model(call: &Call) -> Reply {
+    let instructions = call.body["messages"][0]["content"].as_str().unwrap();
+    if instructions.contains(r#""keep""#) {
+        says(r#"{"keep": true, "like": "CVE-2020-1"}"#)
+    } else if instructions.contains(r#""describes""#) {
+        says(r#"{"reason": "r", "describes": true}"#)
+    } else if instructions.contains(r#""verdict""#) {
+        says(r#"{"reason": "r", "verdict": "true"}"#)
+    } else {
+        verdict(true, 90)
+    }
+}
+
+#[test]
+fn a_published_model_run_keeps_its_checks_and_warnings_and_only_its_own_spend() {
+    let (project, server) = (Project::new(), Server::new(model));
+    let cases = case(&project, "hushone", 1, "BUSL-1.1") + &case(&project, "CVE-2020-1", 1, "MIT");
+    project.write("population.toml", cases);
+    let table = format!(
+        "[model]\nbase_url = '{}'\nname = 'm'\napi_key_env = ''\nusd_per_million = {{ input = 1, output = 1 }}\n\
+         budget_usd = {{ total = 1 }}\n",
+        server.url
+    );
+    project.write("plane.toml", format!("preset = 'plane'\n{table}")).write("judge.toml", table);
+    project.run(&["run", "population.toml", "-s", "plane.toml", "--lane", "local", "--out", "hush/run"]).exits(0);
+    project.run(&["review", "hush/run", "--with", "judge.toml"]).exits(0);
+
+    let result = project.json(&["report", "hush/run", "--publish", "--out", "public"], 0);
+    let score = &result["scanners"][0];
+    assert_eq!([&score["metrics"]["described"]["numerator"], &score["metrics"]["described"]["denominator"]], [1, 1]);
+    assert!(crate::agents::says(score, "warning", "CVE-2020-1"), "{:#}", score["notices"]);
+    let usd = score["metrics"]["usd"]["value"].as_f64().unwrap();
+    assert_close(&score["model"]["by_model"][0]["spend"]["usd"], usd, 1e-12);
+    assert!(!super::leaks::everything_in(&project, "public").contains("hush"));
+    project.run(&["verify", "public"]).exits(0);
 }

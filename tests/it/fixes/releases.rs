@@ -148,3 +148,24 @@ fn tarballs_are_checked_and_none_of_their_scripts_runs() {
     assert_verdict(&score(&project, "index.js", &environment, 0)["cases"][0], "detected", "quiet after the fix");
     assert!(!project.path("ran").exists());
 }
+
+#[test]
+#[ignore = "needs pip"]
+fn without_a_commit_the_keys_fix_date_decides_the_side_of_the_cut_off() {
+    let (project, wheels) = (Project::new(), VERSIONS.map(wheel));
+    for (version, wheel) in VERSIONS.iter().zip(&wheels) {
+        project.write(&format!("index/shop-{version}-py3-none-any.whl"), wheel);
+    }
+    let index = project.path("index");
+    let environment = [("PIP_NO_INDEX", "1"), ("PIP_FIND_LINKS", index.to_str().unwrap())];
+    for (fix_date, cases_before) in [("2020-01-01", 1), ("2024-01-01", 0), ("'last spring'", 0)] {
+        let dates = format!("published = 2025-01-01\nfix_date = {fix_date}\n[case.package]");
+        project.write("population.toml", population("PyPI", "shop.py::run", &wheels).replace("[case.package]", &dates));
+        score(&project, "shop.py", &environment, 0);
+        let args = ["score", "population.toml", "reports", "--training-cutoff", "2022-01"];
+        let result = project.json(&args, 0);
+        let before = &result["scanners"][0]["cutoff"][1];
+        assert_eq!(json!([before["name"], before["counts"]["cases"]]), json!(["before the cut-off", cases_before]));
+        assert_eq!(result["notices"].to_string().contains("`fix_date`"), fix_date.contains("spring"));
+    }
+}
