@@ -192,6 +192,7 @@ impl File<'_> {
             scanners: scanners.into_iter().collect(),
             is_sampled: false,
             verdict: None,
+            is_set_aside: false,
         })
     }
 }

@@ -6,6 +6,7 @@ mod estimate;
 mod explain;
 mod merge;
 mod paths;
+mod people;
 mod recommend;
 mod review;
 mod sample;
@@ -70,6 +71,8 @@ struct MergedIssue<'a> {
     scanners: ScannerSet,
     is_sampled: bool,
     verdict: Option<Verdict>,
+    /// Only models judged it, and the estimates rest on people's verdicts.
+    is_set_aside: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -87,6 +90,7 @@ impl<'a> IssuePool<'a> {
         let all_files = sampling.all_files;
         let mut pool = Self { scanners, sources: context.sources, all_files, issues, draws: Vec::new(), judgements };
         pool.draw(sampling.size, sample::SEED);
+        pool.prefer_people();
         pool
     }
 
@@ -145,6 +149,6 @@ impl MergedIssue<'_> {
 
     /// Whether its verdict enters the estimates.
     fn is_evidence(&self) -> bool {
-        self.is_sampled && self.verdict.is_some()
+        self.is_sampled && self.verdict.is_some() && !self.is_set_aside
     }
 }

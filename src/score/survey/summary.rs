@@ -28,8 +28,11 @@ impl IssuePool<'_> {
     }
 
     fn sample_summary(&self, tallies: &Tallies) -> SampleSummary {
+        let rests_on_people = self.set_aside() > 0;
         let sampled: BTreeSet<_> = self.issues.iter().filter(|it| it.is_sampled).map(|it| &it.claim).collect();
-        let given: Vec<&Judgement> = self.judgements.iter().filter(|it| sampled.contains(&it.claim)).collect();
+        let counts = |given: &&Judgement| given.judge.kind == JudgeKind::Person || !rests_on_people;
+        let given: Vec<&Judgement> =
+            self.judgements.iter().filter(|it| sampled.contains(&it.claim)).filter(counts).collect();
         let by_people = given.iter().filter(|it| it.judge.kind == JudgeKind::Person).map(|it| &it.claim);
         SampleSummary {
             all_files: self.all_files,
@@ -111,8 +114,10 @@ impl IssuePool<'_> {
                 let counts = rules.entry(rule).or_default();
                 counts.issues += 1;
                 counts.in_scope += usize::from(self.covers(issue.class));
-                counts.judged += usize::from(issue.verdict.is_some() && self.covers(issue.class));
-                counts.judged_true += usize::from(issue.is_true());
+                if !issue.is_set_aside {
+                    counts.judged += usize::from(issue.verdict.is_some() && self.covers(issue.class));
+                    counts.judged_true += usize::from(issue.is_true());
+                }
             }
         }
         let named = |((scanner, rule), counts): ((&str, &str), RuleIssues)| RuleIssues {
@@ -136,7 +141,8 @@ impl IssuePool<'_> {
                 "The estimates{labelled} rest on verdicts on {judged} of {in_scope} issues, by {judges}."
             )));
         }
-        if judged > 0 && judged < sampled {
+        notices.extend(self.peoples_part());
+        if judged > 0 && judged + self.set_aside() < sampled {
             notices.push(Notice::warning(format!(
                 "Only {judged} of the {sampled} sampled issues are judged. If hard ones were skipped, the estimates are biased."
             )));

@@ -2,6 +2,7 @@
 
 mod merging;
 mod partial;
+mod people;
 mod realvuln;
 mod running;
 mod verdicts;
