@@ -63,6 +63,7 @@ fn a_finding_that_the_agent_dismisses_is_not_live() {
     for (name, value, fp) in [
         ("status", json!("False Positive"), 0),
         ("valid", json!(false), 0),
+        ("verdict", json!("Not Exploitable"), 0),
         ("triage", json!({"status": "rejected"}), 0),
         ("status", json!("confirmed"), 1),
     ] {
@@ -77,6 +78,9 @@ fn a_finding_that_the_agent_dismisses_is_not_live() {
 fn an_unfinished_review_has_failed_and_an_empty_one_has_not() {
     for report in [
         json!({"results": [], "status": "timeout"}),
+        json!({"findings": [], "status": "Timed out"}),
+        json!({"findings": [], "success": false}),
+        json!({"findings": [{"path": "app.py", "line": 2, "cwe": 89}], "completed": false}),
         json!({"vulnerabilities": [], "error": "rate limit"}),
         json!({"findings": [], "overall_correctness": "", "overall_explanation": "I cannot"}),
         json!({"type": "result", "subtype": "error_max_turns", "is_error": true}),
@@ -86,6 +90,7 @@ fn an_unfinished_review_has_failed_and_an_empty_one_has_not() {
         assert_eq!(scored(&report, 3)["status"], "failed", "{report}");
     }
     assert_counts(json!({"vulnerabilities": [], "summary": "nothing found"}), 0, 0);
+    assert_counts(json!({"findings": [], "status": "ok", "success": true}), 0, 0);
 }
 
 #[test]

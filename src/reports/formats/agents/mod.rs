@@ -25,8 +25,18 @@ const BESIDE_AN_EMPTY_LIST: [&str; 12] = [
 ];
 /// Folded names that only an answer key's records have.
 const OF_A_KEY: [&str; 4] = ["acceptablecwes", "cweacceptable", "vulnlines", "groundtruth"];
-const FAILED_STATUSES: [&str; 8] =
-    ["failed", "failure", "error", "incomplete", "aborted", "cancelled", "timeout", "timedout"];
+const FAILED_STATUSES: [&str; 10] = [
+    "failed",
+    "failure",
+    "error",
+    "incomplete",
+    "aborted",
+    "cancelled",
+    "canceled",
+    "interrupted",
+    "timeout",
+    "timedout",
+];
 
 pub(super) struct AgentJson;
 
@@ -50,6 +60,7 @@ impl Format for AgentJson {
         answer::is_envelope(shape)
             || shape.has(plain_list)
                 && shape.has_any(&["analysis_summary", "overall_correctness", "review_completed", "original"])
+            || shape.has(plain_list) && says_that_it_failed(shape)
             || ["", plain_list]
                 .iter()
                 .any(|list| records_of(shape, list).is_some_and(|names| places::are_nested(&names)))
@@ -64,6 +75,16 @@ impl Format for AgentJson {
             None => Ok(()),
         }
     }
+}
+
+/// The plain form passes over these members, and would take the report for a finished one.
+fn says_that_it_failed(shape: &DocumentShape) -> bool {
+    let has_failed = FAILED_STATUSES.contains(&fold(shape.text("status")).as_str())
+        || ["completed", "success"].iter().any(|flag| shape.text(flag) == "false");
+    if has_failed {
+        corrected!("agent-status");
+    }
+    has_failed
 }
 
 /// The folded names in a list's first records, if those are findings: they have a place, and say something of it.

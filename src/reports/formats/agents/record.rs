@@ -26,7 +26,8 @@ const OWN_LINE: [&str; 6] = ["line", "startline", "linestart", "linenumber", "li
 const OWN_TEXT: [&str; 4] = ["message", "issuetext", "description", "details"];
 /// Members in which an agent gives its own second opinion of a finding.
 const TRIAGE: [&str; 7] = ["status", "verdict", "triage", "triagestatus", "validation", "validationstatus", "validity"];
-const DISMISSALS: [&str; 7] = ["invalid", "falsepositive", "fp", "rejected", "dismissed", "notvulnerable", "refuted"];
+const DISMISSALS: [&str; 8] =
+    ["invalid", "falsepositive", "fp", "rejected", "dismissed", "notvulnerable", "notexploitable", "refuted"];
 /// Codex's priorities, from P0.
 const SEVERITIES: [&str; 4] = ["critical", "high", "medium", "low"];
 
