@@ -59,7 +59,7 @@ fn spool_file() -> io::Result<NamedTempFile> {
     Ok(NamedTempFile::from_parts(file, path))
 }
 
-/// Whether sastmark wrote the folder: a run folder, or one of `report --out`. Both give the answers away.
+/// Whether sastmark wrote the folder: a run folder, or one of `report --out` or `--paper`. All give the answers away.
 pub(crate) fn holds_results(folder: &std::path::Path) -> bool {
     let is_our_result = |file: File| {
         let mut start = Vec::new();
@@ -68,7 +68,10 @@ pub(crate) fn holds_results(folder: &std::path::Path) -> bool {
         start.contains("\"protocol\"") && start.contains("\"sastmark\"")
     };
     let result = folder.join("result.json");
-    folder.join("sastmark-run.json").is_file() || result.is_file() && File::open(result).is_ok_and(is_our_result)
+    let has = |name: &str| folder.join(name).is_file();
+    has("sastmark-run.json")
+        || has("cases.csv") && has("scores.tex")
+        || result.is_file() && File::open(result).is_ok_and(is_our_result)
 }
 
 /// The path itself, or for a folder the reports below it in the order of their names.

@@ -33,3 +33,12 @@ fn tables_and_figures_are_files_of_their_own_in_which_names_stay_text() {
         assert!(elements > 50 && svg.starts_with("<svg xmlns=") && svg.contains("R&#38;D &#60;1&#62;"), "{svg}");
     }
 }
+
+#[test]
+fn its_folder_holds_the_labels_and_is_kept_from_scanners() {
+    let project = super::shop();
+    super::run(&project, &[], 0);
+    project.run(&["report", "--paper", "code/paper"]).exits(0);
+    project.write("peek.toml", "command = ['sh', '-c', 'test ! -e paper/cases.csv && echo []']\nreport = 'stdout'\n");
+    super::run(&project, &["-s", "peek.toml"], 0);
+}
