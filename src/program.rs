@@ -1,5 +1,6 @@
 //! Starts other programs. Every start goes through here, so that `--verbose` shows it.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::process::{Child, Command, Output, Stdio};
 
@@ -50,7 +51,18 @@ pub(crate) fn last_lines(printed: &str) -> Option<String> {
 
 /// The program and its arguments. Its environment is left out, since that is where secrets are passed.
 fn command_line(command: &Command) -> String {
-    let words = std::iter::once(command.get_program()).chain(command.get_args());
-    let words: Vec<_> = words.map(|word| crate::verbose::without_variable_value(&word.to_string_lossy())).collect();
-    words.join(" ")
+    let program = command.get_program().to_string_lossy();
+    let shown = |word: &OsStr| crate::verbose::without_variable_value(&word.to_string_lossy());
+    let arguments: Vec<String> = command.get_args().map(shown).collect();
+    let arguments = if program == "git" { without_git_settings(&arguments) } else { &arguments[..] };
+    format!("{program} {}", arguments.join(" "))
+}
+
+/// Git's arguments from its subcommand on. The settings before it are long, and the same in every call.
+fn without_git_settings(arguments: &[String]) -> &[String] {
+    match arguments {
+        [option, _, rest @ ..] if option == "-c" => without_git_settings(rest),
+        [option, rest @ ..] if option.starts_with("--") && !rest.is_empty() => without_git_settings(rest),
+        _ => arguments,
+    }
 }

@@ -19,6 +19,7 @@ pub(crate) fn apply(transforms: &[Transform], root: &Utf8Path) -> Result<Vec<Str
     if transforms.is_empty() {
         return Ok(removed);
     }
+    let mut changed = 0;
     for entry in WalkDir::new(root) {
         let entry = entry.map_err(|error| Error::io("read", root, error))?;
         if entry.file_type().is_dir() {
@@ -28,11 +29,13 @@ pub(crate) fn apply(transforms: &[Transform], root: &Utf8Path) -> Result<Vec<Str
         let failed = |error| Error::io("change", &path, error);
         if is_removed(transforms, &path) {
             fs::remove_file(entry.path()).map_err(failed)?;
+            tracing::debug!("removed {path} from the copy");
             removed.push(path.to_string());
         } else if entry.file_type().is_file() {
-            rewrite_file(transforms, &path, entry.path()).map_err(failed)?;
+            changed += usize::from(rewrite_file(transforms, &path, entry.path()).map_err(failed)?);
         }
     }
+    tracing::debug!("changed {changed} file(s) of the copy");
     for name in transforms.iter().flat_map(empty_files) {
         fs::write(root.join(name), "").map_err(|error| Error::io("write", name, error))?;
     }
@@ -59,9 +62,14 @@ pub(super) fn rewrite_content(transforms: &[Transform], path: &str, content: &mu
     Ok(is_changed)
 }
 
-fn rewrite_file(transforms: &[Transform], path: &str, file: &Path) -> io::Result<()> {
+/// Says whether it changed the file.
+fn rewrite_file(transforms: &[Transform], path: &str, file: &Path) -> io::Result<bool> {
     let mut content = fs::read(file)?;
-    if rewrite_content(transforms, path, &mut content)? { fs::write(file, content) } else { Ok(()) }
+    let is_changed = rewrite_content(transforms, path, &mut content)?;
+    if is_changed {
+        fs::write(file, content)?;
+    }
+    Ok(is_changed)
 }
 
 /// Whether the transform takes the file out of the copy. `path` starts at the root of the code.

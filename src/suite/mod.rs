@@ -136,6 +136,8 @@ impl Suite {
 }
 
 fn remove_hints(declared: &mut Declared, targets: &mut [Target]) {
+    let (count, words) = (targets.len(), declared.file.hint_words.len());
+    tracing::debug!("--no-hints: {count} target(s) lose their comments, documents and tests, and {words} word(s)");
     for target in targets {
         let removal = HintRemoval::new(&declared.file.hint_words, &declared.key.answers, target);
         target.transforms.push(Transform::NoHints(removal));

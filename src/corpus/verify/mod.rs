@@ -19,6 +19,7 @@ pub(crate) fn suite(suite: &Suite) -> Result<Verified> {
     if let Some(only) = &suite.setup.only {
         answers.narrow(only)?;
     }
+    tracing::debug!("checking {} case(s) of {} against their code", answers.outline().cases(), suite.key);
     let sources = Sources::new()?;
     let mut problems = match &answers {
         Answers::Fixes(key) => population::check(key, &advisories::called_fixed(&suite.key), &sources),

@@ -37,6 +37,7 @@ pub(crate) fn run(folder: &Utf8Path, page: impl Fn(&Scorecard) -> Vec<u8>, json:
         Err(error) if error.is(ErrorKind::NewerFormat) => return Err(error),
         Err(error) => problems.push(VerifyProblem::fault("altered_file", "the run", error)),
     }
+    tracing::debug!("checked the files of {folder} against their digests: {} fault(s)", problems.len());
     let numbers = match recompute(folder, page, json, &mut problems) {
         Ok(numbers) => numbers,
         Err(error) if error.is(ErrorKind::NewerFormat) => return Err(error),
@@ -56,6 +57,7 @@ fn recompute(
     problems: &mut Vec<VerifyProblem>,
 ) -> Result<usize> {
     let evidence = store::open(folder)?;
+    tracing::debug!("scoring the stored reports again, with the tables {}", evidence.setup.edition.tables);
     let mut scorecard = evaluate(&evidence)?;
     if evidence.setup.has_filtered_key {
         let message = "it was published with a filtered key, so its freeze and its choice of sample can't be checked";
@@ -70,6 +72,7 @@ fn recompute(
     if is_page_right
         && let Some(numbers) = unchanged::numbers_if_equal(&folder.join(RESULT), |out| json(out, &scorecard))
     {
+        tracing::debug!("{RESULT} and {PAGE} are what the reports give, byte for byte");
         return Ok(numbers);
     }
     let Some(stored) = read_text(&folder.join(RESULT)).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok())
@@ -101,6 +104,7 @@ fn recompute(
         problems.extend(earlier::drop_added_fields(&stored, &mut fresh));
     }
     let Differences { mut found, numbers } = Differences::between(&stored, &fresh);
+    tracing::debug!("compared {RESULT} field by field: {} difference(s)", found.len());
     if is_old_result {
         problems.extend(earlier::explain(&mut found, edition, &stored, &fresh));
     }

@@ -33,6 +33,7 @@ pub(crate) fn register_run(
 ) -> Result<()> {
     let place = FreezeLocation::of(&suite.declared);
     if !place.record.exists() {
+        tracing::debug!("the suite is not frozen: there is no {}", place.record);
         mark_unfrozen(&suite.declared.key, &mut suite.setup);
         return remove_passwords(suite);
     }
@@ -70,6 +71,7 @@ fn remove_passwords(suite: &mut Suite) -> Result<()> {
 pub(crate) fn register_reports(suite: &mut Declared) -> Result<()> {
     let place = FreezeLocation::of(suite);
     if !place.record.exists() {
+        tracing::debug!("the suite is not frozen: there is no {}", place.record);
         mark_unfrozen(&suite.key, &mut suite.setup);
         return Ok(());
     }
@@ -105,6 +107,8 @@ fn mark_unfrozen(key: &Key, setup: &mut Setup) {
 }
 
 fn mark(setup: &mut Setup, record: &FreezeRecord, reasons: Vec<String>, if_no_scanner: &str) {
+    let found = if reasons.is_empty() { "nothing has changed".to_owned() } else { reasons.join("; ") };
+    tracing::debug!("checked the freeze record {:.12}: {found}", record.digest);
     setup.frozen = Some(record.digest.clone());
     setup.exploratory.extend(reasons);
     if record.scanners.is_empty() {
@@ -136,7 +140,7 @@ pub(super) fn changes(suite: &Suite, record: &FreezeRecord) -> Result<Vec<String
     let mut changes = changes_of_scoring(&scoring, record);
     // `--only` is a reason of its own.
     if suite.setup.only.is_none() && digests::pins(suite)? != record.pins {
-        changes.push("the scanned code or the number of repeats changed since the freeze".into());
+        changes.push("the scanned code, --no-hints or the number of repeats changed since the freeze".into());
     }
     Ok(changes)
 }

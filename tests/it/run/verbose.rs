@@ -37,5 +37,19 @@ fn it_shows_git_calls_without_the_password() {
     let mut command = project.command(&["--verbose", "run", "--lane", "local"]);
     let failed = Ran::from(command.env("GIT_ALLOW_PROTOCOL", "file")).exits(3);
     let failed = failed.says("starting git").says("https://[hidden]@code.invalid/shop");
-    assert!(!failed.stderr.contains("first-hidden"), "{}", failed.stderr);
+    assert!(!failed.stderr.contains("first-hidden") && !failed.stderr.contains(" -c "), "{}", failed.stderr);
+}
+
+#[test]
+fn it_shows_the_freeze_check_the_removed_hints_and_the_steps_of_verify() {
+    let project = crate::common::Project::new();
+    project.write("code/a.py", "eval(text)  # bug\n").write("code/README.md", "It has a bug.\n");
+    project.write("key.csv", "file,line,cwe\na.py,1,95\n");
+    project.write("sastmark.toml", "key = 'key.csv'\nsource.path = 'code'\n");
+    let verbose = |args: &[&str]| project.run(&[&["--verbose"], args].concat()).exits(0);
+    let unfrozen = verbose(&["run", "--no-hints", "--out", "first"]).says("the suite is not frozen");
+    unfrozen.says("removed README.md from the copy").says("changed 1 file(s) of the copy");
+    project.run(&["freeze", "-s", "quick"]).exits(0);
+    verbose(&["run"]).says("checked the freeze record").says("nothing has changed");
+    verbose(&["verify", "sastmark.out"]).says("against their digests: 0 fault(s)").says("byte for byte");
 }
