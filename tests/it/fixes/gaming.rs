@@ -101,3 +101,21 @@ fn neither_the_name_nor_the_order_of_a_scan_tells_its_pin() {
     }
     panic!("the order was always {orders:?}");
 }
+
+#[test]
+fn each_of_codeqls_queries_with_three_families_has_its_own() {
+    let shop = Shop::new();
+    let prototype = &[78, 79, 94, 400, 471, 915][..];
+    for (rule, cwes, family) in [
+        ("js/prototype-polluting-assignment", prototype, "prototype"),
+        ("js/prototype-pollution-utility", prototype, "prototype"),
+        ("swift/unsafe-webview-fetch", &[79, 95, 749], "output_encoding"),
+    ] {
+        shop.project.write("population.toml", shop.case("one", &[]).replace("'injection'", &format!("'{family}'")));
+        let finding = json!({"path": SINK.0, "line": SINK.1, "rule": rule, "cwe": cwes});
+        for pin in PINS {
+            shop.report("one", pin, &json!({"scan": {"tool": "CodeQL"}, "findings": [finding]}));
+        }
+        assert_eq!(shop.score(&[], 0)["cases"][0]["outcome"], "detected", "{rule}");
+    }
+}

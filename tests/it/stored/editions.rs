@@ -9,7 +9,7 @@ use super::stored;
 use crate::common::in_checkout;
 
 /// Add each release's set here.
-const RELEASED: [&str; 2] = ["2be45e1eb9b68732", "8f3d85935124fc29"];
+const RELEASED: [&str; 3] = ["2be45e1eb9b68732", "8f3d85935124fc29", "f4ea3c4387c2e0b0"];
 
 #[test]
 fn no_released_set_of_tables_is_edited_or_removed() {
