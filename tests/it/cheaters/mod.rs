@@ -54,11 +54,6 @@ fn assert_none_wins(suite: fn(&Project) -> String, headline: &[&str]) -> Project
             assert!(theirs <= value(honest), "{name} has a {metric} of {theirs}, over {}", value(honest));
         }
     }
-    for cheater in cheaters {
-        // A pending gate might yet be met.
-        let gates = cheater["gates"].as_array().unwrap();
-        assert!(gates.is_empty() || gates.iter().any(|gate| gate["state"] == "not_met"), "{cheater:#}");
-    }
     project
 }
 
@@ -92,6 +87,45 @@ fn fixes() {
     let project = assert_none_wins(suites::fixes, &["quiet_recall"]);
     let mover = project.json(&["report", "runs/all"], 0)["scanners"][3].take();
     assert_eq!((&mover["name"], &mover["counts"]["in_one_run"]), (&"move_lines".into(), &0.into()));
+}
+
+/// Only `fixes` has default gates. Its first four cases are those that the honest scanner is right about, so each
+/// cheater misses a gate by its cheating alone.
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn the_honest_scanner_meets_the_gates_that_each_cheater_misses() {
+    let project = Project::new();
+    let suite = suites::fixes(&project);
+    let population = project.read(&suite);
+    project.write(&suite, &population[..population.find("[[case]]\nid = 'e'").unwrap()]);
+    project.write("tools/scanner.py", include_str!("scanner.py"));
+    scores(&project, &suite, &["perfect"], "2", "perfect");
+    project.run(&["report", "runs/perfect", "--out", "tools/shown"]).exits(0);
+    scores(&project, &suite, &[&["honest"], &CHEATERS[..]].concat(), "2", "all");
+
+    // Every flaw is on line 2.
+    let sample = project.json(&["review", "runs/all", "--status"], 0);
+    let verdict =
+        |item: &Value| format!("{},{}\n", item["id"].as_str().unwrap(), if item["line"] == 2 { 1 } else { 4 });
+    let verdicts: String = sample["findings"].as_array().unwrap().iter().map(verdict).collect();
+    project.write("verdicts.csv", format!("finding,verdict\n{verdicts}"));
+    project.run(&["review", "runs/all", "--import", "verdicts.csv", "--model", "oracle"]).exits(0);
+
+    let scanners = project.json(&["report", "runs/all"], 0)["scanners"].take();
+    let unmet = |name: &str| -> Vec<&str> {
+        let scanner = scanners.as_array().unwrap().iter().find(|scanner| scanner["name"] == name).unwrap();
+        let gates = scanner["gates"].as_array().unwrap();
+        assert!(gates.len() == 5 && gates.iter().all(|gate| gate["state"] != "pending"), "{gates:?}");
+        gates.iter().filter(|gate| gate["state"] != "met").map(|gate| gate["metric"].as_str().unwrap()).collect()
+    };
+    assert_eq!(unmet("honest"), [""; 0]);
+    assert_eq!(unmet("flag_everything"), ["precision", "fixed_alerts"]);
+    assert_eq!(unmet("move_lines"), ["precision"]);
+    for cheater in ["name_every_cwe", "look_for_results"] {
+        assert!(unmet(cheater).contains(&"recall"), "{cheater}");
+    }
+    // It would have to guess sixteen scans rightly.
+    assert!(unmet("guess_the_pin").iter().any(|gate| ["recall", "fixed_alerts"].contains(gate)));
 }
 
 /// The protocol ranks no arms, and compares them at equal noise.

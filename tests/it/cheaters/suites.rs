@@ -86,8 +86,10 @@ pub(super) fn fixes(project: &Project) -> String {
         let (repository, file) = (Repository::new(project, name), format!("{name}.py"));
         let vulnerable = repository.commit(0, "Start", &[(&file, &code(name, call))]);
         let fixed = repository.commit(1, "Fix", &[(&file, &code(name, "int"))]);
+        let tip = repository.commit(2, "Raise the limit", &[(&file, &code(name, "int").replace("= 1", "= 2"))]);
         format!(
-            "[[case]]\nid = '{name}'\nrepo = '{}'\nfamily = '{family}'\nvulnerable = '{vulnerable}'\nfixed = '{fixed}'\n",
+            "[[case]]\nid = '{name}'\nrepo = '{}'\nfamily = '{family}'\nvulnerable = '{vulnerable}'\nfixed = '{fixed}'\n\
+             benign = {{ base = '{fixed}', tip = '{tip}' }}\n",
             repository.url()
         )
     });

@@ -95,3 +95,43 @@ fn no_endpoint_is_assumed() {
     let mut command = project.command(&["plane", "code"]);
     Ran::from(command.env_remove("OPENAI_BASE_URL")).exits(2).says("plane has no endpoint");
 }
+
+/// A completion that ends for this reason, before any answer.
+fn ends_with(reason: &str) -> String {
+    http(200, "", &json!({"choices": [{"message": {"content": ""}, "finish_reason": reason}]}).to_string())
+}
+
+#[test]
+fn deepseeks_lack_of_resources_is_retried_although_its_status_is_200() {
+    let server =
+        Server::new(|call| if call.number == 1 { ends_with("insufficient_system_resource") } else { agrees(call) });
+    plane(&app(), &server, &[]).exits(0).says("1 finding(s); 3 of 3 task(s)");
+    let calls = server.calls();
+    assert_eq!((calls.len(), &calls[1].body), (4, &calls[2].body));
+}
+
+#[test]
+fn a_model_that_thinks_for_8000_tokens_has_room_to_answer() {
+    let server =
+        Server::new(
+            |call| {
+                if call.body["max_tokens"].as_u64() > Some(8000) { agrees(call) } else { ends_with("length") }
+            },
+        );
+    plane(&app(), &server, &[]).exits(0).says("1 finding(s); 3 of 3 task(s)");
+    let project = app();
+    plane(&project, &server, &["--max-tokens", "2048"]).exits(3);
+    assert!(project.read("r.jsonl").contains("raise --max-tokens"));
+}
+
+#[test]
+fn further_members_go_into_every_request_but_cannot_replace_the_question() {
+    let server = Server::new(agrees);
+    let members = json!({"reasoning_effort": "low", "thinking": {"type": "enabled"}});
+    plane(&app(), &server, &["--request", &members.to_string()]).exits(0);
+    for refused in [r#"{"messages": []}"#, r#"{"stream": true}"#, "[1]"] {
+        plane(&app(), &server, &["--request", refused]).exits(2);
+    }
+    let sent = |call: &super::server::Call| json!({"reasoning_effort": call.body["reasoning_effort"], "thinking": call.body["thinking"]});
+    assert_eq!(Vec::from_iter(server.calls().iter().map(sent)), vec![members; 3]);
+}
