@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::Exit;
 use super::flags::TableFlags;
 use super::show::{print, say};
-use crate::domain::report::{Report, Status};
+use crate::domain::report::{self, Report, Status};
 use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
 use crate::keys;
@@ -88,10 +88,6 @@ fn warning(Named { file, report }: &Named) -> Option<String> {
     }
 }
 
-/// Outside keyword hunts, this is a sign of a report that was misread.
 fn lack_of_places(Named { file, report }: &Named) -> Option<String> {
-    let claims = || report.findings.iter().filter(|finding| !finding.is_note);
-    let lacking = claims().filter(|it| it.location.path.is_none() && it.details().case_key.is_none()).count();
-    let all = claims().count();
-    (2 * lacking > all).then(|| format!("warning: {file}: no file is given in {lacking} of its {all} findings"))
+    report::lack_of_places(&report.findings, false).map(|lack| format!("warning: {file}: {lack}"))
 }

@@ -169,3 +169,17 @@ impl Report {
             .collect()
     }
 }
+
+/// Says so if most findings lack a file, or a line where one is needed. That is a sign of a report that was misread.
+pub(crate) fn lack_of_places<'a>(findings: impl IntoIterator<Item = &'a Finding>, needs_line: bool) -> Option<String> {
+    let (mut all, mut without_file, mut without_line) = (0, 0, 0);
+    for finding in findings.into_iter().filter(|finding| !finding.is_note) {
+        let names_no_case = finding.details().case_key.is_none();
+        all += 1;
+        without_file += usize::from(names_no_case && finding.location.path.is_none());
+        without_line += usize::from(names_no_case && needs_line && finding.location.line.is_none());
+    }
+    let (lacking, what) =
+        [(without_file, "file"), (without_line, "line")].into_iter().find(|(count, _)| 2 * count > all)?;
+    Some(format!("no {what} is given in {lacking} of its {all} findings"))
+}

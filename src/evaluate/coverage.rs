@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::domain::metric::Metric;
 use crate::domain::metric::names::metric;
-use crate::domain::report::{ProblemKind, Report, Status};
+use crate::domain::report::{self, ProblemKind, Report, Status};
 use crate::domain::rule::{Place, Rule};
 use crate::domain::scan::Ending;
 use crate::domain::scorecard::{Notice, ScanSummary, ScannerScore};
@@ -118,18 +118,8 @@ pub(super) fn lack_of_places(scans: &[Scan], rule: Rule) -> Option<Notice> {
         Place::Case => false,
         Place::Lines | Place::Change | Place::Push => true,
     };
-    let (mut all, mut without_file, mut without_line) = (0, 0, 0);
-    for finding in scans.iter().flat_map(Scan::findings) {
-        let names_no_case = finding.details().case_key.is_none();
-        all += 1;
-        without_file += usize::from(names_no_case && finding.location.path.is_none());
-        without_line += usize::from(names_no_case && needs_line && finding.location.line.is_none());
-    }
-    let (lacking, what) =
-        [(without_file, "file"), (without_line, "line")].into_iter().find(|(count, _)| 2 * count > all)?;
-    Some(Notice::warning(format!(
-        "no {what} is given in {lacking} of the scanner's {all} findings, so they can hardly match. `sastmark findings` shows what was read"
-    )))
+    let lack = report::lack_of_places(scans.iter().flat_map(Scan::findings), needs_line)?;
+    Some(Notice::warning(format!("{lack}, so they can hardly match. `sastmark findings` shows what was read")))
 }
 
 /// Warnings that left nothing undone, such as a value that the reader could make no sense of.

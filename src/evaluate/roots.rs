@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::paths::{Resolver, below};
+use crate::domain::paths::{Resolver, below, is_of_windows};
 
 /// Real reports stay far below these, and the work grows with their product.
 const MAX_ROOTS: usize = 256;
@@ -29,7 +29,8 @@ impl RootedPaths {
         let ends = std::iter::once(root.len()).chain(root.rmatch_indices('/').map(|(at, _)| at.max(1)));
         let mut best: Option<(&str, Vec<&String>)> = None;
         for checkout in ends.take(MAX_FOLDERS).filter_map(|end| root.get(..end)) {
-            let is_known = |path: &&String| within(checkout, root, path).is_some_and(|path| resolver.has(&path));
+            let is_known =
+                |path: &&String| within(checkout, root, path).is_some_and(|path| is_file_of(resolver, root, &path));
             let known: Vec<&String> = self.paths.iter().filter(is_known).collect();
             if best.as_ref().map_or(!known.is_empty(), |(_, most)| known.len() > most.len() || known == *most) {
                 best = Some((checkout, known));
@@ -49,7 +50,7 @@ impl RootedPaths {
             let mut fits: BTreeSet<String> =
                 roots.iter().filter_map(|(checkout, root)| within(checkout, root, path)).collect();
             // Under which of several roots a path lies shows only where it is a known file.
-            fits.retain(|fit| self.roots.len() == 1 || resolver.has(fit));
+            fits.retain(|fit| self.roots.len() == 1 || is_file_of(resolver, &self.roots[0], fit));
             if let Some(fit) = fits.pop_first().filter(|_| fits.is_empty()) {
                 has_changed |= fit != *path;
                 *path = fit;
@@ -65,6 +66,10 @@ impl RootedPaths {
             *path = format!("{}/{path}", root.trim_end_matches('/'));
         }
     }
+}
+
+fn is_file_of(resolver: &Resolver, root: &str, path: &str) -> bool {
+    resolver.has(path) || is_of_windows(root) && resolver.has_in_any_case(path)
 }
 
 /// A path that starts at `root`, as it is seen from `checkout`.

@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rayon::prelude::*;
 
 use crate::domain::entry::TargetKey;
 use crate::domain::key::{Answers, Key};
 use crate::domain::paths::report_stem;
 use crate::domain::population::FixCase;
 use crate::error::{Error, Result};
+use crate::parallel;
 
 /// What a key file's name starts with, where its folder holds other files too.
 const KEY_NAMES: [&str; 6] = ["ground-truth.", "truth.", "manifest.", "expected", "baseline", "key."];
@@ -23,8 +23,8 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
             .file(folder)
             .hint("keep one of them"));
     }
-    let keys: Vec<Result<_>> = files.into_par_iter().map(|(target, file)| Ok((target, read_file(&file)?))).collect();
-    let keys: Vec<(String, Key)> = keys.into_iter().collect::<Result<_>>()?;
+    let keys = parallel::map(files, |(target, file)| read_file(&file).map(|key| (target, key)));
+    let keys: Vec<(String, Key)> = keys.collect::<Result<_>>()?;
     let Some((_, first)) = keys.first() else {
         return Err(Error::new("this folder holds no sastmark.toml and no key")
             .file(folder)
@@ -35,6 +35,7 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
         Key { format, sha256: String::new(), files: Vec::new(), notices: Vec::new(), answers: first.answers.clone() };
     let mut all: Vec<TargetKey> = Vec::new();
     let mut cases: Vec<FixCase> = Vec::new();
+    let mut ids = BTreeSet::new();
     for (target, key) in keys {
         let own = key.answers.protocol();
         let file = key.files.first().map_or(folder, Utf8PathBuf::as_path);
@@ -47,7 +48,7 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
                 );
             }
             Answers::Fixes(population) if own == protocol => {
-                check_ids_are_new(&cases, &population.cases).map_err(|error| error.file(file))?;
+                add_new_ids(&mut ids, &population.cases).map_err(|error| error.file(file))?;
                 cases.extend(population.cases);
             }
             Answers::Labelled(_)
@@ -73,7 +74,7 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
     match &mut whole.answers {
         Answers::Labelled(target_keys) | Answers::Baseline(target_keys) => *target_keys = all,
         Answers::Fixes(population) => population.cases = cases,
-        _ => {}
+        Answers::Chain(_) | Answers::Hunt(_) | Answers::Pushes(_) | Answers::Survey(_) => {}
     }
     whole.notices.dedup();
     whole.sha256 = super::digest(&whole.files, folder)?;
@@ -81,9 +82,8 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
 }
 
 /// Ids name folders, and some file systems ignore case.
-fn check_ids_are_new(earlier: &[FixCase], added: &[FixCase]) -> Result<()> {
-    let taken: BTreeSet<String> = earlier.iter().map(|case| case.id.to_lowercase()).collect();
-    match added.iter().find(|case| taken.contains(&case.id.to_lowercase())) {
+fn add_new_ids(taken: &mut BTreeSet<String>, added: &[FixCase]) -> Result<()> {
+    match added.iter().find(|case| !taken.insert(case.id.to_lowercase())) {
         Some(case) => Err(Error::new(format!("an earlier file has a case with the id {:?}", &*case.id))
             .hint("give each case its own")),
         None => Ok(()),

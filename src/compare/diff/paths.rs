@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::side::TargetFindings;
 use crate::domain::Text;
-use crate::domain::paths::{Resolution, Resolver, below, file_name, normalise};
+use crate::domain::paths::{Resolution, Resolver, below, file_name, normalise, tails};
 use crate::domain::report::Report;
 use crate::domain::source::SourceFacts;
 
@@ -85,9 +85,4 @@ fn differing_roots(sides: [&TargetFindings; 2]) -> Option<[String; 2]> {
     let is_root = |prefix: &&str| prefix.is_empty() || prefix.starts_with('/');
     let best = votes.into_iter().filter(|(roots, _)| roots.iter().all(is_root)).max_by_key(|(_, votes)| *votes);
     best.map(|(roots, _)| roots.map(str::to_owned))
-}
-
-/// The path, then the path without its first folder, and so on.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
 }

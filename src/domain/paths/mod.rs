@@ -4,7 +4,10 @@ mod resolver;
 
 use std::borrow::Cow;
 
+use percent_encoding::percent_decode_str;
+
 pub(crate) use self::resolver::{Resolution, Resolver};
+use super::edition::corrections::corrected;
 
 /// One spelling for an accented name: macOS writes a letter and its accent apart.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
@@ -28,10 +31,10 @@ pub(crate) fn report_stem(name: &str) -> &str {
     stem.strip_suffix(".sarif").unwrap_or(stem)
 }
 
-/// Gives a path forward slashes, and removes `file:`, `.` and `..`. A Windows drive becomes a top folder.
+/// Gives a path forward slashes, and removes `.`, `..` and a `file:` with its escapes. A Windows drive becomes a top folder.
 pub(crate) fn normalise(path: &str) -> String {
     let path = path.trim();
-    let path = path.strip_prefix("file:").unwrap_or(path);
+    let path = &*path.strip_prefix("file:").map_or(Cow::Borrowed(path), unescaped);
     let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
     let mut components: Vec<&str> = Vec::new();
     for component in path.split(['/', '\\']) {
@@ -43,6 +46,14 @@ pub(crate) fn normalise(path: &str) -> String {
     }
     let root = if has_drive || path.starts_with(['/', '\\']) { "/" } else { "" };
     format!("{root}{}", components.join("/"))
+}
+
+fn unescaped(uri: &str) -> Cow<'_, str> {
+    let path = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into());
+    if path != uri {
+        corrected!("file-uris");
+    }
+    path
 }
 
 /// Whether a path is one of Windows, where the case of its letters means nothing.
@@ -58,4 +69,16 @@ pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
         return Some(path);
     }
     path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')
+}
+
+/// The path, then the path without its first folder, and so on.
+pub(crate) fn tails(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
+}
+
+/// The folders with which both paths start: empty, or ending in a separator.
+pub(crate) fn common_folder<'a>(one: &'a str, other: &str) -> &'a str {
+    let shared = one.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
+    let last_separator = one.as_bytes()[..shared].iter().rposition(|byte| b"/\\".contains(byte));
+    &one[..last_separator.map_or(0, |at| at + 1)]
 }

@@ -91,16 +91,7 @@ impl Resolver {
 
     /// As [`Self::resolve`], without regard to case. `None` for a path that fits two files which differ only in case.
     pub(crate) fn resolve_in_any_case(&self, paths: &[String]) -> Vec<Option<Resolution>> {
-        let LowerCase { resolver, files } = &**self.in_lower_case.get_or_init(|| {
-            let mut files: HashMap<Text, Option<Text>> = HashMap::new();
-            for (known, file) in &self.exact {
-                files
-                    .entry(known.to_lowercase().into())
-                    .and_modify(|file| *file = None)
-                    .or_insert_with(|| Some(file.clone()));
-            }
-            Box::new(LowerCase { resolver: Self::new(files.keys().cloned()).rootless(self.is_rootless), files })
-        });
+        let LowerCase { resolver, files } = self.lower_case();
         let as_known = |file: &Text| files.get(file).cloned().flatten();
         let paths: Vec<String> = paths.iter().map(|path| path.to_lowercase()).collect();
         let in_known_case = |resolution| match resolution {
@@ -111,6 +102,24 @@ impl Resolver {
             Resolution::Unknown => Some(Resolution::Unknown),
         };
         resolver.resolve(&paths).into_iter().map(in_known_case).collect()
+    }
+
+    /// As [`Self::has`], without regard to case.
+    pub(crate) fn has_in_any_case(&self, path: &str) -> bool {
+        self.lower_case().resolver.has(&path.to_lowercase())
+    }
+
+    fn lower_case(&self) -> &LowerCase {
+        self.in_lower_case.get_or_init(|| {
+            let mut files: HashMap<Text, Option<Text>> = HashMap::new();
+            for (known, file) in &self.exact {
+                files
+                    .entry(known.to_lowercase().into())
+                    .and_modify(|file| *file = None)
+                    .or_insert_with(|| Some(file.clone()));
+            }
+            Box::new(LowerCase { resolver: Self::new(files.keys().cloned()).rootless(self.is_rootless), files })
+        })
     }
 
     /// Resolves the normalised paths of one report, in order.

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use crate::domain::Text;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::entry::Entry;
-use crate::domain::paths::{composed, file_name, is_of_windows, normalise};
+use crate::domain::paths::{common_folder, composed, file_name, is_of_windows, normalise, tails};
 
 /// OWASP's and BenchProctor's case numbers have at least this many digits.
 const CASE_NUMBER_DIGITS: usize = 5;
@@ -162,18 +162,6 @@ fn unique(names: impl Iterator<Item = (String, usize)>) -> HashMap<String, Optio
         cases.entry(name).and_modify(|known| *known = None).or_insert(Some(case));
     }
     cases
-}
-
-/// The path, and each end of it that is made of whole components.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1)).map(|at| &path[at..])
-}
-
-/// The folders with which both start: empty, or ending in a separator.
-fn common_folder<'p>(one: &'p str, other: &str) -> &'p str {
-    let shared = one.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
-    let last_separator = one.as_bytes()[..shared].iter().rposition(|byte| b"/\\".contains(byte));
-    &one[..last_separator.map_or(0, |at| at + 1)]
 }
 
 fn without_query(path: &str) -> &str {

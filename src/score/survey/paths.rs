@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use crate::domain::Text;
-use crate::domain::paths::{composed, normalise};
+use crate::domain::paths::{common_folder, composed, normalise, tails};
 
 /// For each report, given as its distinct paths: the common spelling of each.
 ///
@@ -17,18 +17,18 @@ pub(super) fn common_spellings<'a>(reports: &[BTreeSet<&'a Text>]) -> Vec<HashMa
     // The reports with the least in front of their paths go first, and set the spelling.
     let mut order: Vec<usize> = (0..reports.len()).filter(|at| !cleaned[*at].is_empty()).collect();
     order.sort_by_cached_key(|at| {
-        let folder = common_folder(&cleaned[*at]);
+        let folder = folder_of_all(&cleaned[*at]);
         (folder.starts_with('/'), folder.matches('/').count(), &cleaned[*at])
     });
     let mut known: HashSet<&str> = HashSet::default();
     let mut spellings = vec![HashMap::default(); reports.len()];
     for (nth, &at) in order.iter().enumerate() {
         let paths = &cleaned[at];
-        let root = if nth == 0 && common_folder(paths).starts_with('/') {
+        let root = if nth == 0 && folder_of_all(paths).starts_with('/') {
             let others = || order[1..].iter().flat_map(|other| &cleaned[*other]);
             // Reports that start alike may well have one root, so a single file that ends alike is another file.
             let starts_alike = others().any(|other| top_folder(other) == top_folder(&paths[0]));
-            best_root(paths, &others().flat_map(|path| endings(path)).collect(), if starts_alike { 2 } else { 1 })
+            best_root(paths, &others().flat_map(|path| tails(path).skip(1)).collect(), if starts_alike { 2 } else { 1 })
         } else {
             best_root(paths, &known, 1)
         };
@@ -46,24 +46,18 @@ fn clean(path: &str) -> String {
 }
 
 /// With its closing `/`, or empty.
-fn common_folder(paths: &[String]) -> &str {
+fn folder_of_all(paths: &[String]) -> &str {
     let first = paths.first().map_or("", String::as_str);
-    let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
-    folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or("")
+    paths.iter().fold(first, |folder, path| common_folder(folder, path))
 }
 
 fn top_folder(path: &str) -> Option<&str> {
     path.split('/').find(|folder| !folder.is_empty())
 }
 
-/// The path without its first folder, without its first two, and so on.
-fn endings(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(at, _)| &path[at + 1..])
-}
-
 /// The shortest prefix without which the most paths are known, and at `least` so many.
 fn best_root<'a>(paths: &'a [String], known: &HashSet<&str>, least: usize) -> &'a str {
-    let folder = common_folder(paths);
+    let folder = folder_of_all(paths);
     let landing = |root: &str| -> Vec<&'a str> {
         paths.iter().map(|path| &path[root.len()..]).filter(|path| known.contains(*path)).collect()
     };

@@ -11,7 +11,7 @@ use super::lookups::path_of;
 use super::model::ArtifactLocation;
 use crate::domain::Text;
 use crate::domain::edition::corrections::corrected;
-use crate::domain::paths::normalise;
+use crate::domain::paths::{common_folder, normalise};
 use crate::reports::builder::ReportBuilder;
 use crate::reports::interners::Interners;
 use crate::reports::lenient::OrText;
@@ -45,7 +45,7 @@ fn split(path: &str) -> Option<(&str, &str)> {
 /// Where a base lies.
 #[derive(Default)]
 struct Base {
-    /// The absolute folder that its chain starts in, normalised. The scanner may leave that unsaid.
+    /// The absolute folder that its chain starts in, normalised and ending in `/`. The scanner may leave that unsaid.
     top: Option<String>,
     /// From there to the base: empty, or ending in `/`.
     folders: String,
@@ -60,7 +60,8 @@ fn resolve(id: &str, definitions: &Definitions) -> Base {
             break;
         }
         if is_absolute(&folder) {
-            return Base { top: Some(normalise(&folder)).filter(|_| !folder.contains("://")), ..base };
+            let top = format!("{}/", normalise(&folder).trim_end_matches('/'));
+            return Base { top: Some(top).filter(|_| !folder.contains("://")), ..base };
         }
         next = definition.uri_base_id.get();
         // Without a parent, a relative base is what a scanner made of its root when it hid the real one.
@@ -90,27 +91,20 @@ pub(super) fn apply(definitions: &Definitions, interners: &Interners, builder: &
             bases.insert(id.to_owned(), resolve(id, definitions));
         }
     }
-    let root = bases.values().filter_map(|base| base.top.as_deref()).reduce(common_folder);
+    let root = bases.values().filter_map(|base| base.top.as_deref()).reduce(|root, top| common_folder(root, top));
     for path in marked.values_mut() {
         let Some((id, rest)) = split(path) else { continue };
         let base = &bases[id];
-        let below_root = base.top.as_deref().zip(root).map_or("", |(top, root)| top[root.len()..].trim_matches('/'));
-        let separator = if below_root.is_empty() { "" } else { "/" };
+        let below_root = base.top.as_deref().zip(root).map_or("", |(top, root)| &top[root.len()..]);
         if !below_root.is_empty() || !base.folders.is_empty() {
             corrected!("report-roots");
         }
-        *path = interners.message(Some(&format!("{below_root}{separator}{}{rest}", base.folders)));
+        *path = interners.message(Some(&format!("{below_root}{}{rest}", base.folders)));
     }
     builder.change_paths_of_part(|path| {
         if let Some(whole) = marked.get(&path.as_ptr()) {
             path.clone_from(whole);
         }
     });
-    builder.set_roots(interners.text(root));
-}
-
-fn common_folder<'a>(one: &'a str, other: &'a str) -> &'a str {
-    let shared = one.split('/').zip(other.split('/')).take_while(|(ours, theirs)| ours == theirs);
-    let length: usize = shared.map(|(folder, _)| folder.len() + 1).sum();
-    &one[..length.saturating_sub(1)]
+    builder.set_roots(interners.text(root.map(normalise).as_deref()));
 }
