@@ -12,7 +12,6 @@ use crate::domain::report::Report;
 use crate::domain::rule::{Rule, RuleSet};
 use crate::domain::scan::{Ending, ScannerEvidence, StoredScan};
 use crate::domain::scorecard::Notice;
-use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::score::matcher::finding_place;
@@ -60,17 +59,23 @@ impl Prepared {
 
 impl Evaluator<'_> {
     pub(crate) fn read(&self, scanner: &ScannerEvidence) -> Result<RawScans> {
-        let options = &self.evidence.setup.settings.table_options;
+        let setup = &self.evidence.setup;
+        let read = |file: &Utf8Path| {
+            if setup.edition.is_first() {
+                return reports::first_release::read(file, false);
+            }
+            reports::read_with(file, &setup.settings.table_options)
+        };
         let stored: Vec<&StoredScan> =
             scanner.scans.iter().filter(|scan| self.resolvers.contains_key(&scan.target)).collect();
         let shared = scanner.scans.first().filter(|first| first.facts.shares_report);
-        let shared = shared.map(|first| read_scan(first, &self.named, options)).transpose()?;
+        let shared = shared.map(|first| read_scan(first, &self.named, &read)).transpose()?;
         let mut scans = match shared.and_then(|whole| protocols::split_shared_report(&self.key.answers, whole, &stored))
         {
             Some(scans) => scans,
             None => {
                 let scans: Vec<Result<Scan>> =
-                    parallel::map(stored.iter(), |scan| read_scan(scan, &self.named, options)).collect();
+                    parallel::map(stored.iter(), |scan| read_scan(scan, &self.named, &read)).collect();
                 scans.into_iter().collect::<Result<_>>()?
             }
         };
@@ -131,7 +136,11 @@ impl Evaluator<'_> {
     }
 }
 
-fn read_scan(stored: &StoredScan, named: &[Utf8PathBuf], options: &TableOptions) -> Result<Scan> {
+fn read_scan(
+    stored: &StoredScan,
+    named: &[Utf8PathBuf],
+    read_report: &dyn Fn(&Utf8Path) -> Result<Report>,
+) -> Result<Scan> {
     let mut scan = Scan {
         target: stored.target.clone(),
         repeat: stored.repeat.clone(),
@@ -143,8 +152,7 @@ fn read_scan(stored: &StoredScan, named: &[Utf8PathBuf], options: &TableOptions)
         return Ok(scan);
     }
     // A timed hunt may end before anything has arrived.
-    let read =
-        || stored.report.as_deref().map_or_else(|| Ok(Report::default()), |file| reports::read_with(file, options));
+    let read = || stored.report.as_deref().map_or_else(|| Ok(Report::default()), read_report);
     let mut report = match stored.parsed.as_deref().cloned().map_or_else(read, Ok) {
         Ok(report) => report,
         Err(error) if stored.report.as_ref().is_some_and(|report| named.contains(report)) => {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::table::fold;
 use crate::domain::cwe::Cwe;
 
 /// What word processors and models write in place of a hyphen.
@@ -14,9 +15,10 @@ pub(crate) const DASHES: [char; 7] =
 pub(crate) type LineRange = (u32, Option<u32>);
 
 static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let number = r"([0-9]{1,3}(?:[,. '’\u{a0}\u{202f}][0-9]{3})+|[0-9]+)(?:[.,]0{1,2})?";
+    let number = r"([0-9]{1,3}(?:[,. '’\u{a0}\u{202f}][0-9]{3})+|[0-9]+)(?:[.,]0{1,2}|C[0-9]+)?";
     let dash = r"(?:[-\u{2010}-\u{2015}\u{2212}]|\.\.|to)";
-    let pattern = format!(r"^'?(?:#?[Ll]|[Ll]ines?:? ?|LINES? ?|[Ll]n?\.? ?)?{number}(?: ?{dash} ?[Ll]?{number})?$");
+    let pattern =
+        format!(r"^'?(?:[#:]|#?[Ll]|[Ll]ines?:? ?|LINES? ?|[Ll]n?\.? ?)?{number}(?: ?{dash} ?[Ll]?{number})?$");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -25,11 +27,13 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     let lines = r"[0-9]+(?:(?: ?[-\u{2010}-\u{2015}\u{2212},;] ?|\.\.)L?[0-9]+)*";
     let spellings = [
         format!(r": ?L?({lines})(?::[0-9]+(?:-[0-9]+)?)?:?"),
-        format!(r"#L({lines})"),
-        format!(r"[:,]? \(?[Ll](?:ines?|n)?:? ?({lines})\)?"),
+        format!(r"#(?:L|lines-)?({lines})"),
+        r"#L([0-9]+C[0-9]+(?:-L[0-9]+C[0-9]+)?)".to_owned(),
+        format!(r"(?:[:,]?\s+|:| (?:[-–—@]|at|on) )[(\[]?[Ll](?:ines?|n)?[:.]? ?({lines})[)\]]?"),
+        format!(r" \[({lines})\]"),
         r"\(([0-9]+)(?:, ?[0-9]+)?\)".to_owned(),
     ];
-    let pattern = format!(r"^(.+?)(?:{})(?: +(?:\(.*\)|in \S+))?$", spellings.join("|"));
+    let pattern = format!(r"^(.+?)(?:{})(?: +(?:\(.*\)|in \S+)|,? +[\w.]+\(\)|\.)?$", spellings.join("|"));
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -68,10 +72,19 @@ pub(crate) fn line_range(text: &str) -> Option<LineRange> {
 /// Splits the lines off a place: `app.py:14`, `app.py:14:7`, `app.py#L14-L20`, `app.py, line 14` or `app.py:14 (login)`.
 pub(crate) fn split_place(text: &str) -> (&str, Option<&str>) {
     // A URL's port is no line.
-    let may_have_lines = if text.contains("://") { text.contains("#L") } else { text.contains([':', '#', ' ', '(']) };
+    let may_have_lines = if text.contains("://") {
+        text.contains("#L") || text.contains("#lines-")
+    } else {
+        text.contains([':', '#', ' ', '(', '\n'])
+    };
     let split = || {
         let found = PLACE.captures(text)?;
         Some((found.get(1)?.as_str(), found.iter().skip(2).flatten().next()?.as_str()))
     };
     may_have_lines.then(split).flatten().map_or((text, None), |(path, lines)| (path.trim_end(), Some(lines)))
+}
+
+/// A label or a status, and then the remarks on it, each folded: `Closed - false positive (test code)` has three.
+pub(crate) fn phrases(cell: &str) -> impl Iterator<Item = String> {
+    cell.split(['(', ':', ';', ',', '–', '—']).flat_map(|part| part.split(" - ")).map(fold)
 }

@@ -5,6 +5,7 @@ pub(crate) mod bounded_parse;
 pub(crate) mod cells;
 pub(crate) mod counted;
 mod encoding;
+pub(crate) mod first_release;
 pub(crate) mod limits;
 pub(crate) mod position;
 pub(crate) mod table;

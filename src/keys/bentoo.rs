@@ -8,7 +8,6 @@ use super::{Document, KeyFormat};
 use crate::domain::entry::{Entry, Truth};
 use crate::domain::key::Answers;
 use crate::error::Result;
-use crate::reports;
 
 pub(super) struct Bentoo;
 
@@ -30,7 +29,7 @@ impl KeyFormat for Bentoo {
     }
 
     fn read(&self, document: &Document) -> Result<Answers> {
-        let report = reports::read(document.path)?;
+        let report = document.report()?;
         let vulnerable = report.findings.iter().map(|result| (result, Truth::Vulnerable));
         let results: Vec<_> = vulnerable.chain(report.passed.iter().map(|result| (result, Truth::Safe))).collect();
         // The messages are ids, such as a CVE's, in keys that have any.

@@ -25,6 +25,14 @@ static NAMED_CWES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// What stands before a further bare number in `78 or 77` and in `78 (Shell), 77 (Command)`.
+static BEFORE_NEXT_CWE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)(?:^((?:cwe)?[-: ]?[0-9]+) (?:or|and|&) |(\))[,/] ?)([0-9]+\b)").expect("the pattern is valid")
+});
+
+/// A remark on a line, as in `14 (sink)`. One with a digit may name further lines.
+static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" \([^0-9()]*\)").expect("the pattern is valid"));
+
 pub(super) fn yes_or_no(text: &str) -> Option<bool> {
     match whole_number(text).to_lowercase().as_str() {
         "true" | "t" | "yes" | "y" | "1" | "wahr" | "vrai" | "verdadero" | "ja" | "oui" | "sí" => Some(true),
@@ -75,6 +83,7 @@ pub(super) fn cwes(text: &str) -> Result<Cwes> {
 
 /// CWEs with their titles before or after them. `None` if anything that starts as a CWE is none.
 fn titled_cwes(text: &str) -> Option<Vec<Cwe>> {
+    let text = &*BEFORE_NEXT_CWE.replace_all(text, "${1}${2};${3}");
     let mut cwes = Vec::new();
     for part in
         text.split([';', '|', '\n']).map(str::trim).filter(|part| part.starts_with(|c: char| c.is_ascii_digit()))
@@ -136,7 +145,7 @@ pub(super) fn line_ranges(text: &str) -> Result<Vec<LineRange>> {
             .hint("write one number without a separator, or two with `;` between them"));
     }
     let listed = || {
-        let text = text.replace(" and ", ";");
+        let text = REMARK.replace_all(text.trim_matches(['[', ']']), "").replace(" and ", ";");
         let items = text.split([',', ';', '&', '\n', '\r']).map(str::trim).filter(|item| !item.is_empty());
         items.map(line_range).collect::<Option<Vec<_>>>().filter(|ranges| !ranges.is_empty())
     };

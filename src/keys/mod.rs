@@ -29,13 +29,14 @@ use sha2::{Digest, Sha256};
 
 use crate::domain::edition::TableSet;
 use crate::domain::key::{Answers, Key};
+use crate::domain::report::Report;
 use crate::domain::scan::ScoringInput;
 use crate::domain::scorecard::Notice;
 use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
-use crate::input::Input;
-use crate::input::bounded_parse;
 use crate::input::table::{Table, is_workbook};
+use crate::input::{self, Input, bounded_parse};
+use crate::reports;
 
 /// Asked in order; the first that claims a file reads it.
 const FORMATS: &[&dyn KeyFormat] = &[
@@ -84,17 +85,22 @@ struct Document<'a> {
     table: OnceCell<Option<Table>>,
     companions: RefCell<Vec<Utf8PathBuf>>,
     notices: RefCell<Vec<Notice>>,
+    /// It is the key of one of the first release's runs, and so is decoded as it was then.
+    is_of_first_release: bool,
+    /// See [`first_release`], which alone sets it.
+    takes_any_place: bool,
 }
+
+static NO_OPTIONS: TableOptions = TableOptions { columns: BTreeMap::new(), sheet: None };
 
 impl<'a> Document<'a> {
     fn open(path: &'a Utf8Path) -> Result<Self> {
-        static NO_OPTIONS: TableOptions = TableOptions { columns: BTreeMap::new(), sheet: None };
-        Self::open_with(path, &NO_OPTIONS)
+        Self::open_with(path, &NO_OPTIONS, false)
     }
 
-    fn open_with(path: &'a Utf8Path, options: &'a TableOptions) -> Result<Self> {
+    fn open_with(path: &'a Utf8Path, options: &'a TableOptions, is_of_first_release: bool) -> Result<Self> {
         let read = || {
-            let input = Input::open(path)?;
+            let input = if is_of_first_release { input::first_release::open(path) } else { Input::open(path) }?;
             let content = match input.archive()? {
                 Some(archive) if is_workbook(&archive) => {
                     (String::new(), OnceCell::from(Some(Table::of_workbook(archive, options)?)))
@@ -113,6 +119,8 @@ impl<'a> Document<'a> {
             table,
             companions: RefCell::default(),
             notices: RefCell::default(),
+            is_of_first_release,
+            takes_any_place: false,
         })
     }
 
@@ -138,7 +146,19 @@ impl<'a> Document<'a> {
     /// Reads a further file of the key, which a run folder then keeps beside it.
     fn companion<'b>(&self, path: &'b Utf8Path) -> Result<Document<'b>> {
         self.companions.borrow_mut().push(path.to_owned());
-        Document::open(path)
+        Document::open_with(path, &NO_OPTIONS, self.is_of_first_release)
+    }
+
+    /// The content as a scanner's report.
+    fn report(&self) -> Result<Report> {
+        if self.is_of_first_release { reports::first_release::read(self.path, false) } else { reports::read(self.path) }
+    }
+
+    fn is_in_a_scanners_format(&self) -> bool {
+        if self.is_of_first_release {
+            return reports::first_release::is_in_a_scanners_format(self.path);
+        }
+        reports::is_in_a_scanners_format(self.path)
     }
 
     /// The content as a JSON object, after any log lines that precede it.
@@ -164,12 +184,11 @@ pub(crate) fn formats() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// The key of a run, read as its settings say.
 pub(crate) fn of_run(run: &ScoringInput) -> Result<Key> {
     let edition = &run.setup.edition;
-    match read_with_built_in(&run.key, &run.setup.settings.table_options, edition.table_set()) {
-        Err(refusal) if !edition.has_correction("key-columns") => {
-            first_release::read(&run.key, edition.table_set()).or(Err(refusal))
-        }
-        key => key,
+    let (options, built_in) = (&run.setup.settings.table_options, edition.table_set());
+    if edition.is_first() {
+        return read_by(&run.key, built_in, &|file| first_release::read_file(file, options, built_in));
     }
+    read_by(&run.key, built_in, &|file| read_file(file, options, built_in))
 }
 
 /// Reads a key that needs no word on its columns. A run's key may: see [`of_run`].
@@ -179,20 +198,25 @@ pub(crate) fn read(path: &Utf8Path) -> Result<Key> {
 }
 
 pub(crate) fn read_with(path: &Utf8Path, options: &TableOptions) -> Result<Key> {
-    read_with_built_in(path, options, TableSet::current())
+    let built_in = TableSet::current();
+    read_by(path, built_in, &|file| read_file(file, options, built_in))
 }
 
-fn read_with_built_in(path: &Utf8Path, options: &TableOptions, built_in: &'static TableSet) -> Result<Key> {
+/// Reads a key, or a folder of keys, each with `read_file`.
+fn read_by(
+    path: &Utf8Path,
+    built_in: &'static TableSet,
+    read_file: &(dyn Fn(&Utf8Path) -> Result<Key> + Sync),
+) -> Result<Key> {
     if let Some(samples) = path.is_dir().then(|| hunt::read_folder(path)).flatten() {
         let (answers, files) = samples?;
         let (format, sha256) = (hunt::Challenges.name(), digest(&files, path)?);
         return Ok(Key { format, sha256, files, notices: Vec::new(), answers });
     }
     if path.is_dir() {
-        let read_one = |file: &Utf8Path| read_file(file, options, built_in);
-        return ossf::read_folder(path, built_in).unwrap_or_else(|| folder::read(path, &read_one));
+        return ossf::read_folder(path, built_in).unwrap_or_else(|| folder::read(path, read_file));
     }
-    let key = read_file(path, options, built_in)?;
+    let key = read_file(path)?;
     Ok(Key { sha256: digest(&key.files, path)?, ..key })
 }
 
@@ -215,7 +239,7 @@ pub(crate) fn format_of(path: &Utf8Path) -> Option<&'static str> {
 
 /// Leaves the digest empty, since the file may be one of a folder.
 fn read_file(path: &Utf8Path, options: &TableOptions, built_in: &'static TableSet) -> Result<Key> {
-    read_document(Document { built_in, ..Document::open_with(path, options)? })
+    read_document(Document { built_in, ..Document::open_with(path, options, false)? })
 }
 
 fn read_document(document: Document) -> Result<Key> {

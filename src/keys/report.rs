@@ -11,7 +11,6 @@ use crate::domain::key::Answers;
 use crate::domain::report::Status;
 use crate::domain::scorecard::Notice;
 use crate::error::{Error, ErrorKind, Result};
-use crate::reports;
 use crate::reports::tables::Tables;
 
 pub(super) const NAME: &str = "report";
@@ -36,7 +35,7 @@ impl KeyFormat for AnyReport {
     }
 
     fn read(&self, document: &Document) -> Result<Answers> {
-        let as_list = (!reports::is_in_a_scanners_format(document.path)).then(|| places::read_unclaimed(document));
+        let as_list = (!document.is_in_a_scanners_format()).then(|| places::read_unclaimed(document));
         if let Some(answers) = as_list.flatten() {
             return answers;
         }
@@ -45,7 +44,7 @@ impl KeyFormat for AnyReport {
 }
 
 pub(super) fn read_findings(document: &Document) -> Result<Answers> {
-    let mut report = reports::read(document.path).map_err(as_no_key)?;
+    let mut report = document.report().map_err(as_no_key)?;
     if let Some(failure) = &report.failure {
         return Err(Error::new(format!("the key is the report of a failed scan: {failure}"))
             .hint("use a reviewed report of a complete scan; the key comes first, then the reports"));

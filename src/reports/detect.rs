@@ -26,10 +26,17 @@ const MAX_TRIES: usize = 200;
 
 type Detected = (&'static dyn Format, Source);
 
+/// Names the format of a text that has this shape.
+pub(super) type ChooseFormat = fn(&DocumentShape) -> Option<&'static dyn Format>;
+
 pub(super) fn detect(input: Input, options: &TableOptions) -> Result<Detected> {
+    detect_by(input, options, format_of)
+}
+
+pub(super) fn detect_by(input: Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected> {
     match in_archive(&input, options)? {
         Some((format, rows)) => Ok((format, Source::new(input, Start::OF_FILE, rows))),
-        None => in_text(input, options),
+        None => in_text(input, options, format_of),
     }
 }
 
@@ -52,7 +59,7 @@ fn in_table(table: &Table, options: &TableOptions) -> Result<(&'static dyn Forma
     Ok((format, Rows::Held(columns::renamed(options, body.names()), body.rows().cloned().collect())))
 }
 
-fn in_text(input: Input, options: &TableOptions) -> Result<Detected> {
+fn in_text(input: Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected> {
     let mut head = Vec::new();
     input.decoded()?.take(HEAD as u64).read_to_end(&mut head).map_err(read_failure)?;
     let (mut first_failure, mut first_object, mut tries) = (None, None, 0);
@@ -108,7 +115,7 @@ fn is_blank(input: &Input) -> Result<bool> {
     Ok(Json::new(input.decoded()?, Position::START).peek()?.is_none())
 }
 
-fn format_of(shape: &DocumentShape) -> Option<&'static dyn Format> {
+pub(super) fn format_of(shape: &DocumentShape) -> Option<&'static dyn Format> {
     formats::ALL.iter().copied().find(|format| format.recognises(shape))
 }
 

@@ -5,6 +5,7 @@ mod cwes;
 #[cfg(test)]
 mod damage;
 mod detect;
+pub(crate) mod first_release;
 mod formats;
 mod interners;
 mod json;

@@ -11,7 +11,11 @@ pub(super) enum Note {
 
 /// Goes by the rule's id, so that it holds in every format that a scanner writes or is converted to.
 pub(super) fn kind(finding: &Finding) -> Option<Note> {
-    match finding.rule.as_deref()? {
+    let Some(rule) = finding.rule.as_deref() else {
+        // ESLint gives these no rule.
+        return finding.message.starts_with("Parsing error:").then_some(Note::GaveUp);
+    };
+    match rule {
         // Cppcheck
         "syntaxError"
         | "unknownMacro"

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::paths;
 use crate::domain::Text;
 use crate::domain::annotation::Annotations;
+use crate::domain::edition::Edition;
 use crate::domain::finding::{Finding, quoted_line};
 use crate::domain::report::{ProblemKind, Report};
 use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, StoredScan};
@@ -80,7 +81,10 @@ impl Side {
         let mut by_target: BTreeMap<&str, Vec<&StoredScan>> = BTreeMap::new();
         chosen.scans.iter().for_each(|scan| by_target.entry(&scan.target).or_default().push(scan));
         let read = parallel::map(by_target, |(target, scans)| {
-            (target.to_owned(), of_stored_scans(folder, &chosen.profile.name, &scans, run.sources.get(target)))
+            (
+                target.to_owned(),
+                of_stored_scans(folder, &run.setup.edition, &chosen.profile.name, &scans, run.sources.get(target)),
+            )
         });
         let mut targets = BTreeMap::from_iter(read);
         for (id, found) in &mut targets {
@@ -164,6 +168,7 @@ fn choose_scanner<'a>(run: &'a ScoringInput, name: Option<&str>) -> Result<&'a S
 
 fn of_stored_scans(
     folder: &Utf8Path,
+    edition: &Edition,
     scanner: &str,
     scans: &[&StoredScan],
     facts: Option<&SourceFacts>,
@@ -173,6 +178,7 @@ fn of_stored_scans(
         let report = match (&scan.ending, &scan.report) {
             (Ending::Failed(reason) | Ending::NotRun(reason), _) => return TargetFindings::failed(reason.clone()),
             (Ending::NotCovered(_), _) | (Ending::Finished, None) => Ok(Report::default()),
+            (Ending::Finished, Some(file)) if edition.is_first() => reports::first_release::read(file, true),
             (Ending::Finished, Some(file)) => reports::read_with_code(file),
         };
         let mut report = match report {

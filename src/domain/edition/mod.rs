@@ -46,6 +46,11 @@ impl Edition {
         self.corrections.as_ref().is_some_and(|names| names.contains(name))
     }
 
+    /// Whether the first release made the run.
+    pub(crate) fn is_first(&self) -> bool {
+        self.corrections.is_none()
+    }
+
     /// Whether an earlier program made the run.
     pub(crate) fn is_earlier(&self) -> bool {
         self.corrections.as_ref().is_none_or(|names| !names.is_superset(&corrections::names()))

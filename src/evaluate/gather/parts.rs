@@ -63,6 +63,14 @@ impl Gathered {
                     "SARIF files whose `automationDetails` differ only in the name of the run are scored as repeats. If they are parts of one scan, {REPEAT_FOLDERS}"
                 ));
             }
+            if are_named_after_languages(files) {
+                let warning = format!(
+                    "files that are named after languages are averaged as repeats. If they are parts of one scan, {REPEAT_FOLDERS}"
+                );
+                if !self.warnings.contains(&warning) {
+                    self.warnings.push(warning);
+                }
+            }
             return Ok(false);
         }
         // A file that can't be read is a part too, and fails the scan.
@@ -92,6 +100,30 @@ impl Gathered {
             self.notes.push(note);
         }
     }
+}
+
+/// CodeQL names its files so, and writes no `automationDetails` unless it is given a category.
+fn are_named_after_languages(files: &[Utf8PathBuf]) -> bool {
+    const LANGUAGES: [&str; 13] = [
+        "actions",
+        "cpp",
+        "csharp",
+        "go",
+        "java",
+        "javascript",
+        "js",
+        "kotlin",
+        "php",
+        "python",
+        "ruby",
+        "rust",
+        "swift",
+    ];
+    let language = |file: &Utf8PathBuf| {
+        let mut words = file.file_name()?.split(|c: char| !c.is_alphabetic());
+        words.find_map(|word| LANGUAGES.into_iter().find(|language| word.eq_ignore_ascii_case(language)))
+    };
+    files.iter().filter_map(language).collect::<BTreeSet<_>>().len() > 1
 }
 
 /// Whether each file is of the same scanner, and names another language in its `automationDetails`.

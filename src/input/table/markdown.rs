@@ -2,46 +2,80 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::Section;
 use super::row::TableRow;
+use super::{Section, Table};
+use crate::domain::paths::file_name;
+use crate::error::Error;
 
 /// Whether a line is the row of dashes under a Markdown table's header.
 pub(crate) fn is_rule(line: &[u8]) -> bool {
     line.contains(&b'|') && line.contains(&b'-') && line.iter().all(|byte| b"|-: \t\r\n".contains(byte))
 }
 
-pub(super) fn read(text: &str) -> Vec<Section> {
+pub(super) fn read(text: &str) -> Table {
+    let mut table = Table::default();
     if !text.lines().any(|line| is_rule(line.as_bytes())) {
-        return Vec::new();
+        return table;
     }
-    let mut sections: Vec<Section> = Vec::new();
-    let mut cells: Vec<String> = Vec::new();
-    let (mut is_in_cell, mut counted, mut line) = (false, 0, 1);
+    let (mut cells, mut heading): (Vec<String>, Option<String>) = (Vec::new(), None);
+    let (mut is_in_cell, mut link) = (false, None);
+    let (mut counted, mut line) = (0, 1);
+    let mut line_at = |offset: usize| {
+        line += text.get(counted..offset).unwrap_or_default().matches('\n').count() as u64;
+        counted = offset;
+        line
+    };
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        let source = &text[range.clone()];
         match event {
-            Event::Start(Tag::Table(_)) => sections.push(Section::default()),
+            Event::Start(Tag::Heading { .. }) => heading = Some(source.trim_matches(['#', ' ', '\r', '\n']).to_owned()),
+            Event::Start(Tag::Table(_)) => {
+                table.sections.push(Section { heading: heading.take(), ..Section::default() })
+            }
+            Event::Start(Tag::Paragraph) if source.starts_with('|') && !table.sections.is_empty() => {
+                let place = format!("line {}", line_at(range.start));
+                table.fault.get_or_insert_with(|| stray_row().place(place));
+            }
             Event::Start(Tag::TableCell) => {
                 is_in_cell = true;
                 cells.push(String::new());
             }
             Event::End(TagEnd::TableCell) => is_in_cell = false,
+            Event::Start(Tag::Link { dest_url, .. }) if is_in_cell => link = Some(dest_url),
+            Event::End(TagEnd::Link) => {
+                if let Some((cell, address)) = cells.last_mut().zip(link.take()) {
+                    add_linked_lines(cell, &address);
+                }
+            }
             Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
-                line += text.get(counted..range.start).unwrap_or_default().matches('\n').count() as u64;
-                counted = range.start;
-                let row = TableRow::new(line, cells.iter().map(String::as_str), &mut String::new());
-                if let Some(section) = sections.last_mut() {
+                let row = TableRow::new(line_at(range.start), cells.iter().map(String::as_str), &mut String::new());
+                if let Some(section) = table.sections.last_mut() {
                     section.rows.extend(row);
                 }
                 cells.clear();
             }
             event => {
                 if let Some(cell) = cells.last_mut().filter(|_| is_in_cell) {
-                    cell.push_str(plain_text(&event, &text[range]));
+                    cell.push_str(plain_text(&event, source));
                 }
             }
         }
     }
-    sections
+    table
+}
+
+fn stray_row() -> Error {
+    Error::new("this row belongs to no table, since an empty line or other text ends the one above it")
+        .hint("remove what stands between them")
+}
+
+/// In `[db.py](app/db.py#L14)`, only the address has the line.
+fn add_linked_lines(cell: &mut String, address: &str) {
+    let Some((path, lines)) = address.split_once("#L") else { return };
+    if cell.ends_with(file_name(path)) {
+        cell.push_str("#L");
+        cell.push_str(lines);
+    }
 }
 
 /// What an event inside a cell adds to its text. `source` is the event as it is written.

@@ -37,6 +37,8 @@ pub(crate) struct Table {
 #[derive(Debug, Default)]
 struct Section {
     sheet: Option<String>,
+    /// The nearest heading above a Markdown table.
+    heading: Option<String>,
     /// Without the empty ones.
     rows: Vec<TableRow>,
     /// The first row is the header, and no other is a title, a comment or a sum.
@@ -52,6 +54,8 @@ pub(crate) struct Body<'a> {
     names: Vec<String>,
     /// The rows of each section that has this header.
     rows: Vec<&'a [TableRow]>,
+    /// The headings of tables that were joined, each with its table's header.
+    headings: Vec<(&'a str, &'a TableRow)>,
     has_only_records: bool,
     /// Why the rows can't be trusted to be the ones that are meant, and all of them.
     fault: Option<Error>,
@@ -84,12 +88,14 @@ impl Table {
     /// Reads Markdown or delimited text. `None` for JSON and XML.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let is_marked_up = text.trim_start().starts_with(['{', '[', '<']);
-        // A README may start with a badge or a comment.
-        if is_marked_up && !["[![", "<!--"].iter().any(|start| text.trim_start().starts_with(start)) {
+        // A README may start with a badge, a comment or a logo.
+        if is_marked_up
+            && !["[![", "<!--", "<h1", "<div", "<p ", "<img "].iter().any(|start| text.trim_start().starts_with(start))
+        {
             return None;
         }
         let text = without_marks(text);
-        let sections = markdown::read(&text);
+        let Self { sections, fault } = markdown::read(&text);
         // A delimited file may quote a Markdown table in one of its cells.
         let delimited = Self::of_delimited(&text).filter(|_| !is_marked_up);
         let quotes_markdown = |row: &TableRow| {
@@ -99,7 +105,7 @@ impl Table {
         if sections.is_empty() || delimited.iter().flat_map(Self::all_rows).any(quotes_markdown) {
             return delimited;
         }
-        Some(Self { sections, fault: None })
+        Some(Self { sections, fault })
     }
 
     fn of_delimited(text: &str) -> Option<Self> {
@@ -148,6 +154,10 @@ impl Table {
                 let error = Error::new(format!("both the sheets `{one}` and `{another}` could be meant"));
                 body.fault.get_or_insert(error.hint(format!("choose one, as in --sheet \"{one}\"")));
             } else if other.names == body.names {
+                if body.rows.len() == 1 {
+                    body.headings.extend(first.heading());
+                }
+                body.headings.extend(section.heading());
                 body.rows.extend(other.rows);
             } else {
                 let error = Error::new("this table and an earlier one with other columns could both be meant");
@@ -177,9 +187,19 @@ const QUOTE_HINT: &str = "close the quote; a quote inside a quoted cell is writt
 impl Section {
     fn find(&self, fits: impl Fn(&Body<'_>) -> bool) -> Option<Body<'_>> {
         let Self { rows, has_only_records, .. } = self;
-        let candidates = rows.iter().take(if *has_only_records { 1 } else { MAX_TITLE_ROWS }).enumerate();
-        let mut bodies = candidates.map(|(at, row)| Body::new(row.cells().collect(), &rows[at + 1..]));
-        bodies.find_map(|body| Some(Body { has_only_records: *has_only_records, ..body }).filter(|body| fits(body)))
+        let candidates = rows.len().min(if *has_only_records { 1 } else { MAX_TITLE_ROWS });
+        let fitting = |at: usize| {
+            let body = Body::new(rows[at].cells().collect(), &rows[at + 1..]);
+            Some(Body { has_only_records: *has_only_records, ..body }).filter(|body| fits(body))
+        };
+        let (at, body) = (0..candidates).find_map(|at| Some((at, fitting(at)?)))?;
+        // Above the header, a row may name groups of columns, as `Location` above `File` and `Line`.
+        let is_next_fuller = at + 1 < candidates && rows[at + 1].filled().count() > rows[at].filled().count();
+        is_next_fuller.then(|| fitting(at + 1)).flatten().or(Some(body))
+    }
+
+    fn heading(&self) -> Option<(&str, &TableRow)> {
+        self.heading.as_deref().zip(self.rows.first())
     }
 }
 
@@ -189,6 +209,7 @@ impl<'a> Body<'a> {
             names: titles.iter().map(|title| fold(title)).collect(),
             titles,
             rows: vec![rows],
+            headings: Vec::new(),
             has_only_records: false,
             fault: None,
         }
@@ -220,6 +241,11 @@ impl<'a> Body<'a> {
     /// The header's cells as they are written.
     pub(crate) fn titles(&self) -> &[&'a str] {
         &self.titles
+    }
+
+    /// Where a document's tables were joined, the heading of each, with its header.
+    pub(crate) fn headings(&self) -> &[(&'a str, &'a TableRow)] {
+        &self.headings
     }
 
     /// The first row that is skipped for a `#` in another column, though it fills this one.

@@ -81,10 +81,11 @@ impl TableRow {
         // A case may be named `total` too, but then its row has a category and a label.
         let is_sum = ["total", "totals", "grandtotal"].iter().any(|word| folded(first).eq(word.chars()))
             && self.cells().filter(|cell| cell.contains(char::is_alphabetic)).count() <= 2;
+        let is_count = first.starts_with("Total ") && !first.contains(['.', '/']) && self.filled().count() == 1;
         let mut cells = self.cells();
         let is_next = |name: &String| cells.next().is_some_and(|cell| folded(cell).eq(name.chars()));
         let is_header = names.iter().all(is_next) && cells.all(str::is_empty);
-        !(is_rule || is_sum || is_header)
+        !(is_rule || is_sum || is_count || is_header)
     }
 
     /// Whether a cell of several lines holds what looks like further rows: a line with a number in the same column.

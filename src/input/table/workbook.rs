@@ -1,6 +1,8 @@
 //! The sheets of an `.xlsx` workbook, with each cell as the text that its CSV twin would hold.
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use std::collections::BTreeMap;
+
+use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::Section;
 use super::row::TableRow;
@@ -38,12 +40,17 @@ pub(super) fn read(mut archive: Archive<'_>, wanted: Option<&str>) -> Result<Vec
     let mut budget = SizeBudget::default();
     let mut sections = Vec::new();
     for sheet in sheets {
+        let mut rows = SheetRows::new(workbook.merge_cells_by_sheet_name(&sheet.name).map_err(damaged)?);
         let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
-        let mut rows = SheetRows::default();
-        while let Some(cell) = cells.next_cell().map_err(damaged)? {
-            rows.add(cell.get_position(), text_of(cell.get_value()), &mut budget)?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+            let text = match cell.value {
+                // A script may write a formula and leave it to a spreadsheet to work out. It must not pass for empty.
+                DataRef::Empty if cell.formula.is_some() => "(a formula without a saved value)".to_owned(),
+                value => text_of(&value),
+            };
+            rows.add(cell.pos, text, &mut budget)?;
         }
-        rows.end_row();
+        rows.end_row(&mut budget)?;
         sections.push(Section { sheet: Some(sheet.name), rows: rows.rows, ..Section::default() });
     }
     Ok(sections)
@@ -55,18 +62,32 @@ struct SheetRows {
     rows: Vec<TableRow>,
     current_row: u32,
     cells: Vec<String>,
+    /// The last row of each range of merged cells, by its first cell. Only that one holds the value.
+    merged: BTreeMap<(u32, u32), u32>,
+    /// By column: a value that goes on in the rows below, with the last of them.
+    continued: BTreeMap<u32, (String, u32)>,
 }
 
 impl SheetRows {
+    fn new(merged: Vec<Dimensions>) -> Self {
+        Self { merged: merged.into_iter().map(|range| (range.start, range.end.0)).collect(), ..Self::default() }
+    }
+
     fn add(&mut self, (row, column): (u32, u32), text: String, budget: &mut SizeBudget) -> Result<()> {
         if row != self.current_row {
-            self.end_row();
+            self.end_row(budget)?;
             self.current_row = row;
         }
-        let column = column as usize;
-        if text.is_empty() || column >= MAX_COLUMNS {
+        if text.is_empty() || column as usize >= MAX_COLUMNS {
             return Ok(());
         }
+        if let Some(last_row) = self.merged.get(&(row, column)).filter(|last_row| **last_row > row) {
+            self.continued.insert(column, (text.clone(), *last_row));
+        }
+        self.set(column as usize, text, budget)
+    }
+
+    fn set(&mut self, column: usize, text: String, budget: &mut SizeBudget) -> Result<()> {
         // One shared string may fill any number of cells.
         let new_cells = (column + 1).saturating_sub(self.cells.len());
         budget.take(text.len() + new_cells * size_of::<String>())?;
@@ -76,10 +97,20 @@ impl SheetRows {
         Ok(())
     }
 
-    fn end_row(&mut self) {
+    fn end_row(&mut self, budget: &mut SizeBudget) -> Result<()> {
+        if self.cells.is_empty() {
+            return Ok(());
+        }
+        let mut continued = std::mem::take(&mut self.continued);
+        continued.retain(|_, (_, last_row)| *last_row >= self.current_row);
+        for (column, (text, _)) in &continued {
+            self.set(*column as usize, text.clone(), budget)?;
+        }
+        self.continued = continued;
         let line = u64::from(self.current_row) + 1;
         self.rows.extend(TableRow::new(line, self.cells.iter().map(String::as_str), &mut String::new()));
         self.cells.clear();
+        Ok(())
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which column of a key holds what, and how the result says so.
 
 use super::label::{self, LabelColumn};
-use super::row::{KeyRow, looks_like_a_file};
+use super::place::looks_like_a_file;
+use super::row::KeyRow;
 use crate::domain::scorecard::Notice;
 use crate::domain::table_options::{ColumnField, TableOptions};
 use crate::error::{Error, Result};
@@ -12,7 +13,11 @@ use crate::input::table::{Body, Table};
 const ID: &[&str] = &["id", "findingid", "issueid", "vulnid", "vulnerabilityid", "ref", "nr"];
 const PROSE: &[&str] = &["title", "message", "issuetext", "description", "details"];
 /// Names that mean a file only where the cells look like paths.
-const VAGUE_FILE: &[&str] = &["component", "affectedcomponent", "source", "sink", "where", "place", "module", "asset"];
+const VAGUE_FILE: &[&str] = &["component", "source", "sink", "where", "place", "module", "asset", "code"];
+/// Columns that may tell the code bases of one sheet apart.
+const CODE_BASE: &[&str] = &["repository", "repo", "application", "app", "project"];
+/// Names that mean a line only where the cells look like lines.
+const VAGUE_LINE: &[&str] = &["start", "from", "lineapprox", "approxline", "position"];
 /// A column with such a name makes a table a key of labelled cases.
 const CASE_NAME: &[&str] = &["testname", "testcase"];
 
@@ -36,6 +41,8 @@ pub(super) struct Columns {
     /// The column is our own `id`, whose values must be distinct.
     pub(super) has_own_ids: bool,
     pub(super) is_target_chosen: bool,
+    /// A place that makes no sense is kept as it is written, for a run of the first release.
+    pub(super) takes_any_place: bool,
     /// Headers that `--column` names and the key lacks. They may be a report's.
     absent: Vec<String>,
     /// `--column vulnerable=` says that every row is a flaw.
@@ -69,8 +76,11 @@ fn file_columns(body: &Body, options: &TableOptions) -> Vec<usize> {
     if let Some(column) = names::named(options, ColumnField::File, body.names()) {
         return vec![column];
     }
-    let usual = names::FILE.usual_in(body.names());
+    let holds_files = |column: &usize| first_cell(body, *column).is_some_and(looks_like_a_file);
+    let mut usual = names::FILE.usual_in(body.names());
     if !usual.is_empty() || body.column(CASE_NAME).is_some() {
+        // Beside `File Name`, a `Path` may hold only the folder.
+        usual.sort_by_key(|column| !holds_files(column));
         return usual;
     }
     let mut found = names::FILE.find(body.names());
@@ -78,9 +88,9 @@ fn file_columns(body: &Body, options: &TableOptions) -> Vec<usize> {
     if found.len() > 1 {
         found.retain(|column| body.names()[*column] != "location");
     }
-    let holds_files = |column: &usize| first_cell(body, *column).is_some_and(looks_like_a_file);
     if found.is_empty() {
-        found.extend(VAGUE_FILE.iter().filter_map(|name| body.column(&[name])).filter(holds_files));
+        let vague = VAGUE_FILE.iter().filter_map(|name| body.column(&[name, &format!("affected{name}")]));
+        found.extend(vague.filter(holds_files));
     }
     found
 }
@@ -114,8 +124,8 @@ impl Columns {
         line.retain(|column| !file.contains(column));
         if line.is_empty() && !finder.is_declined(ColumnField::Line) {
             let holds_lines = |cell: &str| line_range(cell).is_some() || split_place(cell).1.is_some();
-            let others =
-                (0..body.names().len()).filter(|at| !file.contains(at) && names::FILE.fits(&body.names()[*at]));
+            let may_hold_lines = |name: &str| names::FILE.fits(name) || VAGUE_LINE.contains(&name);
+            let others = (0..body.names().len()).filter(|at| !file.contains(at) && may_hold_lines(&body.names()[*at]));
             line.extend(others.filter(|column| first_cell(body, *column).is_some_and(holds_lines)).take(1));
         }
         let cwe = finder.by_name(ColumnField::Cwe, &names::CWE)?;
@@ -125,12 +135,16 @@ impl Columns {
         let is_own_key = label.as_ref().is_some_and(|label| body.names()[label.column] == "vulnerable");
         let has_own_rule = is_own_key && rule.first().is_some_and(|column| body.names()[*column] == "rule");
         let id = finder.one_of(ColumnField::Id, ID);
+        let mut end_line = names::END_LINE.find(body.names());
+        if end_line.is_empty() && line.first().is_some_and(|at| VAGUE_LINE.contains(&body.names()[*at].as_str())) {
+            end_line.extend(body.column(&["end", "to"]));
+        }
         let columns = Self {
             binds_rule: finder.named(ColumnField::Rule).is_some() || has_own_rule || cwe.is_empty() && family.is_none(),
             has_own_ids: id.is_some_and(|column| body.names()[column] == "id"),
             is_target_chosen: finder.named(ColumnField::Target).is_some(),
+            takes_any_place: false,
             has_no_label_by_choice: finder.is_declined(ColumnField::Vulnerable),
-            end_line: names::END_LINE.find(body.names()),
             target: finder.one_of(ColumnField::Target, &["target"]),
             prose: PROSE.iter().filter_map(|name| body.column(&[name])).collect(),
             left_out: ["shadow", "suppressed"]
@@ -142,6 +156,7 @@ impl Columns {
             absent: Vec::new(),
             file,
             line,
+            end_line,
             cwe,
             family,
             label,
@@ -181,6 +196,7 @@ impl Columns {
         let absent =
             |header| format!("the key has no column `{header}`, so --column applies only to reports that have one");
         warnings.extend(self.absent.iter().map(absent));
+        warnings.extend(several_code_bases(body).filter(|_| self.target.is_none()));
         let is_vague =
             |row: &&KeyRow| row.entry.cwes.is_empty() && row.entry.family.is_none() && row.entry.rule.is_none();
         let vague = rows.iter().filter(is_vague).find(|row| row.entry.truth.is_vulnerable());
@@ -242,13 +258,28 @@ impl Columns {
     }
 }
 
+/// The rows of another code base would count as missed.
+fn several_code_bases(body: &Body) -> Option<String> {
+    let column = body.column(CODE_BASE)?;
+    let mut names = body.rows().filter_map(|row| row.get(Some(column)));
+    let first = names.next()?;
+    let (other, title) = (names.find(|name| *name != first)?, body.titles()[column]);
+    Some(format!(
+        "the key's `{title}` names both `{first:.60}` and `{other:.60}`, and all rows are scored as one code base. \
+         To score each against its own reports, pass --column \"target={title}\""
+    ))
+}
+
 /// A column such as `Weakness` or `Category`, whose cells name CWEs.
 fn columns_of_cwes(body: &Body) -> Vec<usize> {
     let is_prose =
         |column: &usize| PROSE.contains(&body.names()[*column].as_str()) || names::RULE.fits(&body.names()[*column]);
     let holds_cwes = |column: &usize| {
         let starts_so = |cell: &str| cell.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("cwe-"));
-        first_cell(body, *column).is_some_and(|cell| starts_so(cell) && crate::keys::cells::cwes(cell).is_ok())
+        let name = body.names()[*column].as_str();
+        let takes_bare_numbers = name.contains("cwe") || name == "weakness";
+        let names_cwes = |cell: &str| (takes_bare_numbers || starts_so(cell)) && crate::keys::cells::cwes(cell).is_ok();
+        first_cell(body, *column).is_some_and(names_cwes)
     };
     (0..body.names().len()).filter(|column| !is_prose(column)).filter(holds_cwes).take(1).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::domain::table_options::{ColumnField, TableOptions};
 use crate::error::{Error, Result};
+use crate::input::cells::phrases;
 use crate::input::table::{Body, TableRow, columns, fold};
 use crate::keys::cells::{self, LABEL_COLUMN};
 
@@ -16,6 +17,12 @@ const AFFIRMING: &[&str] = &[
     "fptp",
     "isreal",
     "isvuln",
+    "hasvuln",
+    "vulnerableyn",
+    "vulnerableyesno",
+    "exploitableyn",
+    "exploitableyesno",
+    "truefalsepositive",
     "confirmed",
     "valid",
     "isvalid",
@@ -26,7 +33,17 @@ const AFFIRMING: &[&str] = &[
     "expectedresult",
 ];
 /// Those in which "yes" marks a row that is none.
-const DENYING: &[&str] = &["falsepositive", "isfalsepositive", "fp", "isfp", "safe", "issafe", "notexploitable"];
+const DENYING: &[&str] = &[
+    "falsepositive",
+    "isfalsepositive",
+    "falsepositiveyn",
+    "falsep",
+    "fp",
+    "isfp",
+    "safe",
+    "issafe",
+    "notexploitable",
+];
 /// Those that may hold a verdict, or only how far the work on a flaw has come.
 const STATUS: &[&str] = &[
     "triage",
@@ -60,22 +77,28 @@ const FLAW: &[&str] = &[
     "unsafe",
     "insecure",
 ];
-const NO_FLAW: &[&str] = &[
-    "safe",
+/// These mean the same in any column.
+const DISMISSALS: &[&str] = &[
     "falsepositive",
     "fp",
     "falsealarm",
-    "negative",
-    "truenegative",
-    "tn",
     "notexploitable",
-    "nonexploitable",
-    "unexploitable",
     "notvulnerable",
-    "nonvulnerable",
     "notavulnerability",
     "notanissue",
     "notabug",
+    "falschpositiv",
+    "fauxpositif",
+    "falsopositivo",
+];
+const NO_FLAW: &[&str] = &[
+    "safe",
+    "negative",
+    "truenegative",
+    "tn",
+    "nonexploitable",
+    "unexploitable",
+    "nonvulnerable",
     "invalid",
     "benign",
     "good",
@@ -112,6 +135,8 @@ pub(super) struct LabelColumn {
     is_certain: bool,
     /// A row without a label is a flaw.
     blank_is_flaw: bool,
+    /// A tracker gives an open issue no resolution, so its status then counts.
+    status: Option<usize>,
 }
 
 /// A column whose name shows that it holds labels and nothing else.
@@ -126,7 +151,17 @@ fn column(body: &Body, options: &TableOptions) -> Option<usize> {
     let is_chosen = options.columns.contains_key(&ColumnField::Vulnerable);
     let is_filled = |column: &usize| body.rows().any(|row| row.get(Some(*column)).is_some());
     let status = || STATUS.iter().filter_map(|name| body.column(&[name])).find(is_filled);
-    strong_column(body, options).or_else(|| if is_chosen { None } else { body.column(DENYING).or_else(status) })
+    let weaker = || body.column(DENYING).or_else(status).or_else(|| column_of_verdicts(body));
+    strong_column(body, options).or_else(|| if is_chosen { None } else { weaker() })
+}
+
+/// A column of any name that calls some rows false positives, and gives a verdict on each of the others.
+fn column_of_verdicts(body: &Body) -> Option<usize> {
+    let holds_verdicts = |column: &usize| {
+        let cells = || body.rows().map(|row| row.get(Some(*column)));
+        cells().all(|cell| cell.and_then(verdict).is_some()) && cells().flatten().any(is_dismissal)
+    };
+    (0..body.names().len()).find(holds_verdicts)
 }
 
 pub(super) fn has_column(body: &Body, options: &TableOptions) -> bool {
@@ -136,15 +171,20 @@ pub(super) fn has_column(body: &Body, options: &TableOptions) -> bool {
 /// What a cell says whatever its column's name: a flaw, or none. A remark may follow, as in `False positive (test code)`.
 fn verdict(cell: &str) -> Option<bool> {
     let word = first_phrase(cell);
-    [(FLAW, true), (NO_FLAW, false)]
+    [(FLAW, true), (NO_FLAW, false), (DISMISSALS, false)]
         .into_iter()
         .find(|(words, _)| words.contains(&word.as_str()))
         .map(|(_, is_flaw)| is_flaw)
 }
 
 fn first_phrase(cell: &str) -> String {
-    let phrase = cell.split(['(', ':', ';', ',', '–', '—']).next().unwrap_or(cell);
-    fold(phrase.split(" - ").next().unwrap_or(phrase))
+    phrases(cell).next().unwrap_or_default()
+}
+
+/// Whether words of a dismissal stand anywhere in a text, as in `Open (likely FP)`.
+fn mentions_dismissal(text: &str) -> bool {
+    let (folded, mut words) = (fold(text), text.split(|c: char| !c.is_alphanumeric()));
+    words.any(|word| word == "FP" || word == "FPs") || DISMISSALS.iter().any(|it| *it != "fp" && folded.contains(it))
 }
 
 fn yes_or_no(cell: &str) -> Option<bool> {
@@ -152,7 +192,7 @@ fn yes_or_no(cell: &str) -> Option<bool> {
         "✓" | "✔" | "✅" | "✔️" => Some(true),
         "✗" | "✘" | "❌" => Some(false),
         _ => cells::yes_or_no(cell)
-            .or_else(|| cells::yes_or_no(&first_phrase(cell)).filter(|_| cell.starts_with(char::is_alphabetic))),
+            .or_else(|| cells::yes_or_no(&first_phrase(cell)).filter(|_| cell.contains(char::is_alphabetic))),
     }
 }
 
@@ -171,10 +211,24 @@ impl LabelColumn {
         let name = body.names()[column].as_str();
         let denies = DENYING.contains(&name);
         let title = body.titles()[column].to_owned();
-        Self { column, title, denies, is_certain: LABEL_COLUMN.contains(&name), blank_is_flaw: denies }
+        let status = body.column(&["status", "state"]).filter(|_| name == "resolution");
+        Self { column, title, denies, is_certain: LABEL_COLUMN.contains(&name), blank_is_flaw: denies, status }
     }
 
+    /// A label that is in doubt, or that its own remark contradicts, has none.
     fn meaning(&self, cell: &str) -> Option<bool> {
+        let is_closed = FIXED.contains(&first_phrase(cell).as_str());
+        if is_closed {
+            let reason = phrases(cell).nth(1)?;
+            let is_accepted = ["acceptedrisk", "riskaccepted", "wontfix"].contains(&reason.as_str());
+            return (is_accepted || DISMISSALS.contains(&reason.as_str())).then_some(is_accepted);
+        }
+        let is_flaw = self.meaning_of_first_phrase(cell)?;
+        let is_in_doubt = cell.contains('?') || is_flaw && mentions_dismissal(cell);
+        (!is_in_doubt).then_some(is_flaw)
+    }
+
+    fn meaning_of_first_phrase(&self, cell: &str) -> Option<bool> {
         let is_cross = self.denies && cell.eq_ignore_ascii_case("x");
         let answer = yes_or_no(cell).or(is_cross.then_some(true)).map(|yes| yes != self.denies);
         answer.or_else(|| verdict(cell)).or_else(|| OPEN.contains(&first_phrase(cell).as_str()).then_some(true))
@@ -185,7 +239,8 @@ impl LabelColumn {
         if self.blank_is_flaw && row.get(Some(self.column)).is_none() {
             return Ok(true);
         }
-        let cell = row.require(Some(self.column), "label")?;
+        let cell = row.get(Some(self.column)).or(row.get(self.status));
+        let cell = cell.map_or_else(|| row.require(None, "label"), Ok)?;
         self.meaning(cell).ok_or_else(|| {
             let title = &self.title;
             let other_ways = "to use another column or none, pass --column vulnerable=HEADER or --column vulnerable=";
@@ -230,13 +285,17 @@ impl LabelColumn {
 
 /// Whether a cell says no more than that its row is no flaw.
 fn is_dismissal(cell: &str) -> bool {
-    const WORDS: [&str; 6] = ["falsepositive", "fp", "falsealarm", "notexploitable", "notvulnerable", "notanissue"];
     const MAX_LENGTH: usize = 200;
-    cell.len() <= MAX_LENGTH && WORDS.contains(&first_phrase(cell).as_str())
+    cell.len() <= MAX_LENGTH && DISMISSALS.contains(&first_phrase(cell).as_str())
 }
 
 /// In a key without labels every row is a flaw, which would be wrong if a column of an unknown name held labels.
 pub(super) fn check_for_hidden_labels(body: &Body, unread: &[usize]) -> Result<Vec<String>> {
+    if let Some((heading, row)) = body.headings().iter().find(|(heading, _)| sets_rows_apart(heading)) {
+        let cause = format!("this table stands under `{heading:.60}`, but without labels its rows would be flaws");
+        let hint = "give the tables a column `vulnerable`, or pass --column vulnerable= if every row is a flaw";
+        return Err(row.locate(Error::new(cause).hint(hint)));
+    }
     let mut warnings = Vec::new();
     for column in unread.iter().filter(|column| !["shadow", "suppressed"].contains(&body.names()[**column].as_str())) {
         let title = body.titles()[*column];
@@ -255,4 +314,12 @@ pub(super) fn check_for_hidden_labels(body: &Body, unread: &[usize]) -> Result<V
         }
     }
     Ok(warnings)
+}
+
+/// Whether a heading says that the rows below it are no flaws, or are none any more.
+fn sets_rows_apart(heading: &str) -> bool {
+    let first_word = heading.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).map(fold);
+    let is_listed =
+        |word: String| FIXED.contains(&word.as_str()) || ["safe", "dismissed", "rejected"].contains(&word.as_str());
+    mentions_dismissal(heading) || first_word.is_some_and(is_listed)
 }

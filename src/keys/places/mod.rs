@@ -5,6 +5,7 @@
 mod columns;
 mod json;
 mod label;
+mod place;
 mod row;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -67,7 +68,7 @@ impl KeyFormat for PlacesJson {
             columns::header(&table, document.options).is_some_and(|body| label::has_column(&body, document.options))
         };
         json::may_be_list(&document.text)
-            && !reports::is_in_a_scanners_format(document.path)
+            && !document.is_in_a_scanners_format()
             && json::table(document).is_ok_and(|table| table.is_some_and(is_labelled))
     }
 
@@ -98,7 +99,8 @@ fn read(document: &Document) -> Result<Answers> {
     let table = from_json.as_ref().or(document.table()).ok_or_else(no_table)?;
     let body =
         columns::header(table, document.options).ok_or_else(|| columns::no_place(table.likely_header()))?.checked()?;
-    let columns = Columns::find(&body, document.options, from_json.is_some())?;
+    let mut columns = Columns::find(&body, document.options, from_json.is_some())?;
+    columns.takes_any_place = document.takes_any_place;
     let mut rows = Vec::new();
     for row in body.rows() {
         rows.extend(KeyRow::read(row, &columns).map_err(|error| row.locate(error))?);
@@ -111,6 +113,9 @@ fn read(document: &Document) -> Result<Answers> {
         || body.column(LABEL_COLUMN).is_none()
         || rows.iter().any(|row| row.entry.rule.is_some())
         || columns.line.is_empty()
+        || body
+            .rows()
+            .any(|row| row.get(columns.file.first().copied()).is_some_and(|file| file.contains([' ', ':', '#'])))
     {
         corrected!("key-columns");
     }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::reports::builder::ReportBuilder;
 use crate::reports::cwes;
 use crate::reports::interners::Interners;
+use crate::reports::json::Json;
 use crate::reports::lenient::{List, Nullable, Num, Str};
 use crate::reports::record::Record;
 use crate::reports::shape::DocumentShape;
@@ -25,25 +26,39 @@ impl Format for GitHubAlerts {
     }
 
     fn recognises(&self, shape: &DocumentShape) -> bool {
-        shape.has_all(&["[].most_recent_instance", "[].rule"])
+        ["", "[].", "[][]."]
+            .iter()
+            .any(|at| shape.has_all(&[&format!("{at}most_recent_instance"), &format!("{at}rule")]))
     }
 
     fn read(&self, source: &Source, builder: &mut ReportBuilder) -> Result<()> {
         let mut json = source.json_stream()?;
-        // `gh api --paginate` writes one list for each page.
+        // `gh api --paginate` writes one list for each page, and with `--jq '.[]'` one line for each alert.
         while json.seek_document()? {
-            json.records(
-                |alert: Alert| (alert.record(&source.interners), alert.tool.0),
-                |(record, tool)| {
-                    if builder.report.tool.is_none() {
-                        builder.report.version = tool.version.owned();
-                    }
-                    builder.add_of_tool(record, tool.name.get())
-                },
-            )?;
+            read_alerts(&mut json, &source.interners, builder)?;
         }
         Ok(())
     }
+}
+
+/// One alert, or a list of them, or the list of lists that `--slurp` makes.
+fn read_alerts(json: &mut Json<'_>, interners: &Interners, builder: &mut ReportBuilder) -> Result<()> {
+    if json.peek()? == Some(b'[') {
+        return json.list(|json| read_alerts(json, interners, builder)).map(drop);
+    }
+    let alert: Alert = json.parse()?;
+    if alert.rule.id.get().is_none()
+        && alert.state.get().is_none()
+        && alert.most_recent_instance.location.path.get().is_none()
+    {
+        // Such as the API's error in place of a later page.
+        builder.is_one_page("it holds a record that is no alert");
+        return Ok(());
+    }
+    if builder.report.tool.is_none() {
+        builder.report.version = alert.tool.version.owned();
+    }
+    builder.add_of_tool(alert.record(interners), alert.tool.name.get())
 }
 
 #[derive(Default, Deserialize)]

@@ -80,7 +80,7 @@ impl Format for VeracodeJson {
     fn recognises(&self, shape: &DocumentShape) -> bool {
         shape.has_any(&["findings[].finding_details", "_embedded.findings[].finding_details"])
             || shape.has("findings[].files.source_file")
-            || shape.has_all(&["scan_id", "scan_status", "modules", "findings"])
+            || shape.has_all(&["scan_id", "scan_status", "findings"])
             || shape.has_all(&["_links", "page.total_elements"]) && shape.has_only(&["_links", "page"])
     }
 

@@ -37,10 +37,11 @@ pub(super) struct Json<'a> {
 /// Whether text starts as a report in JSON does, unlike a log line such as `[main] INFO`.
 pub(super) fn starts_document(text: &[u8]) -> bool {
     let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some(b'{'), Some(b'"' | b'}') | None) | (Some(b'['), Some(b'{' | b']') | None)
-    )
+    match (marks.next(), marks.next()) {
+        (Some(b'{'), Some(b'"' | b'}') | None) | (Some(b'['), Some(b'{' | b']') | None) => true,
+        (Some(b'['), Some(b'[')) => marks.next() == Some(&b'{'),
+        _ => false,
+    }
 }
 
 /// Where the cutter ends the value with which `text` starts.

@@ -8,6 +8,11 @@ const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/20
 
 /// Each sheet is given by its name and as text, with commas between its cells.
 pub(crate) fn of_text(sheets: &[(&str, &str)]) -> Vec<u8> {
+    of_xml(&Vec::from_iter(sheets.iter().map(|(name, text)| (*name, rows(text)))))
+}
+
+/// The XML of rows that are given as text, with commas between their cells.
+pub(crate) fn rows(text: &str) -> String {
     let row = |(number, line): (u32, &str)| {
         let cell = |(column, text): (char, &str)| match text.parse::<f64>() {
             Ok(_) => format!(r#"<c r="{column}{number}"><v>{text}</v></c>"#),
@@ -15,10 +20,10 @@ pub(crate) fn of_text(sheets: &[(&str, &str)]) -> Vec<u8> {
         };
         format!(r#"<row r="{number}">{}</row>"#, String::from_iter(('A'..).zip(line.split(',')).map(cell)))
     };
-    of_xml(&Vec::from_iter(sheets.iter().map(|(name, text)| (*name, (1..).zip(text.lines()).map(row).collect()))))
+    (1..).zip(text.lines()).map(row).collect()
 }
 
-/// Each sheet is given by its name and the XML of its rows.
+/// Each sheet is given by its name and the XML of its rows, which `<mergeCells>` may follow.
 pub(crate) fn of_xml(sheets: &[(&str, String)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, content: String| {
@@ -32,7 +37,9 @@ pub(crate) fn of_xml(sheets: &[(&str, String)]) -> Vec<u8> {
     for (number, (name, rows)) in (1..).zip(sheets) {
         listed += &format!(r#"<sheet name="{name}" sheetId="{number}" r:id="r{number}"/>"#);
         links += &link(&format!("r{number}"), "worksheet", &format!("worksheets/{number}.xml"));
-        add(&format!("xl/worksheets/{number}.xml"), format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"));
+        let (rows, merged) = rows.split_at(rows.find("<mergeCells>").unwrap_or(rows.len()));
+        let sheet = format!("<worksheet><sheetData>{rows}</sheetData>{merged}</worksheet>");
+        add(&format!("xl/worksheets/{number}.xml"), sheet);
     }
     add("_rels/.rels", format!("<Relationships>{}</Relationships>", link("r", "officeDocument", "xl/workbook.xml")));
     add("xl/workbook.xml", format!(r#"<workbook xmlns:r="{RELATIONSHIPS}"><sheets>{listed}</sheets></workbook>"#));

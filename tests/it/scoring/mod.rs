@@ -14,6 +14,7 @@ mod sheets;
 mod suites;
 mod tables;
 mod targets;
+mod typed;
 
 use serde_json::{Value, json};
 

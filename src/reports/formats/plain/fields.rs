@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::{CweSource, Details, Finding, Location, Severity};
-use crate::input::cells::split_place;
+use crate::input::cells::{phrases, split_place};
 use crate::input::table::{columns, fold};
 use crate::reports::cwes::CweField;
 use crate::reports::formats::agents;
@@ -151,7 +151,8 @@ impl Fields {
         let parts: Vec<_> = [MESSAGE, DESCRIPTION].into_iter().filter_map(|names| self.text(names)).collect();
         let source = self.value(&["cwesource"]).and_then(|source| CweSource::deserialize(source).ok());
         let finding = Finding {
-            rule: text(RULE),
+            // Pylint names its rule `symbol`.
+            rule: text(RULE).or_else(|| self.value(&["messageid"]).and_then(|_| text(&["symbol"]))),
             location: self.location(line, end_line, interners),
             cwe_source: source.filter(|_| !cwes.is_empty()),
             cwes: interners.cwes(cwes),
@@ -184,12 +185,12 @@ impl Fields {
     fn is_waived(&self) -> bool {
         let says_so = |name: &&'static str| {
             let word = self.0.iter().find(|(known, _)| known == name).and_then(|(_, value)| value.as_str());
-            word.filter(|word| NOT_LIVE.contains(&fold(word).as_str()))
+            word.filter(|word| phrases(word).next().is_some_and(|phrase| NOT_LIVE.contains(&phrase.as_str())))
                 .inspect(|_| corrected!("plain-reports"))
                 .is_some()
         };
         self.flag(&["suppressed", "falsepositive", "isfalsepositive"]) == Some(true)
-            || ["status", "state"].iter().any(says_so)
+            || ["status", "state", "resultstate", "resolution"].iter().any(says_so)
     }
 
     /// A path may end in its lines, as in `app.py:12` or `app.py#L12`. A member for the line outranks those.

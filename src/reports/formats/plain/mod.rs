@@ -161,7 +161,24 @@ fn describes_findings(shape: &DocumentShape, prefix: &str) -> bool {
     let names = member_names(shape, prefix);
     fields::describe_a_finding(&names)
         && nested_findings(shape, prefix, &names).is_none()
+        && !is_a_summary(shape, prefix, &names)
         && !names.iter().any(|name| KEY_MEMBERS.contains(&name.as_str()))
+}
+
+/// Whether the names alone fit, which was all that the first release asked.
+pub(in crate::reports) fn has_names_of_findings(shape: &DocumentShape, prefix: &str) -> bool {
+    fields::describe_a_finding(&member_names(shape, prefix))
+}
+
+/// A document with a title, a file's name and many lists, such as MobSF's, is about a whole application.
+fn is_a_summary(shape: &DocumentShape, prefix: &str, names: &[String]) -> bool {
+    const FEWEST_LISTS: usize = 5;
+    let lists = shape.keys("").filter(|key| shape.has(&format!("{key}[]")));
+    let claims_a_flaw = |name: &String| {
+        let fields = [columns::LINE, columns::CWE, columns::RULE];
+        fields.iter().any(|field| field.fits(name)) || ["severity", "description", "message"].contains(&name.as_str())
+    };
+    prefix.is_empty() && lists.count() >= FEWEST_LISTS && !names.iter().any(claims_a_flaw)
 }
 
 /// The folded names in the objects at `prefix` and in their `location`.

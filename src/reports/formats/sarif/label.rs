@@ -46,6 +46,10 @@ impl ScanLabel {
     /// Which part of a scan this is. In SARIF, what follows an id's last `/` names one run of that part.
     pub(crate) fn category(&self) -> Option<&str> {
         let id = self.id.as_deref()?;
+        // CodeQL's category is often typed without its closing `/`.
+        if id.rsplit('/').next().is_some_and(|last| last.starts_with("language:")) {
+            return Some(id);
+        }
         let names_one_run = id.bytes().filter(u8::is_ascii_digit).count() >= DIGITS_OF_AN_INSTANCE;
         id.rsplit_once('/').map(|(category, _)| category).or((!names_one_run).then_some(id))
     }
