@@ -142,7 +142,9 @@ impl Scorecard {
             Format::Csv => view::OutputFormat::Csv,
             Format::Junit => view::OutputFormat::Junit,
         };
-        view::scorecard(&mut out, &self.0, format)
+        // The library has no flag for the details, and Markdown folds them.
+        let details = format == view::OutputFormat::Table;
+        view::scorecard(&mut out, &self.0, view::Presentation { format, details }, view::NextSteps::None)
     }
 }
 

@@ -1,14 +1,12 @@
 //! `sastmark compare`.
 
-use std::io::{self, IsTerminal};
-
 use super::flags::{Output, Scoring};
 use super::{Exit, show, stored};
 use crate::compare::compare;
 use crate::domain::scorecard::Level;
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::view::{self, OutputFormat};
+use crate::view;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -41,13 +39,13 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let open = |argument: &str| stored::scored(argument, args.scoring.request(None));
     let (a, b) = parallel::join(|| open(&args.a), || args.b.as_deref().map(open));
     let comparison = compare(&a?, b.transpose()?.as_ref(), args.strict)?;
-    show::print(|out| view::comparison(out, &comparison, args.output.format))?;
-    // A table on the terminal has just shown them.
-    if args.output.format != OutputFormat::Table || !io::stdout().is_terminal() {
+    let is_gated = args.gate || args.strict;
+    show::print(|out| view::comparison(out, &comparison, args.output.presentation(), is_gated))?;
+    if show::hides_warnings(args.output.format) {
         let warnings = comparison.notices.iter().filter(|notice| notice.level == Level::Warning);
         warnings.for_each(|notice| show::say(&format!("warning: {}", notice.message)));
     }
-    Ok(match (comparison.is_incomplete(), (args.gate || args.strict) && !comparison.gate.met) {
+    Ok(match (comparison.is_incomplete(), is_gated && !comparison.gate.met) {
         (true, _) => Exit::Incomplete,
         (false, true) => Exit::NotMet,
         (false, false) => Exit::Done,

@@ -1,11 +1,10 @@
 //! `sastmark completions`.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::flags::PlainOutput;
-use super::{Cli, Exit};
+use super::{Exit, program};
 use crate::domain::scorecard::SCHEMA;
 use crate::error::{Error, Result};
 
@@ -27,13 +26,13 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     };
     // The generator panics when it can't write, so it never gets the real output.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "sastmark", &mut script);
+    clap_complete::generate(shell, &mut program(), "sastmark", &mut script);
     let json = serde_json::json!({"schema": SCHEMA, "script": String::from_utf8_lossy(&script)});
     args.output.print(&json, |out, _| out.write_all(&script))?;
     Ok(Exit::Done)
 }
 
 fn write_manual(folder: &Utf8Path) -> Result<()> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
+    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(program(), folder));
     written.map_err(|error| Error::io("write in", folder, error))
 }

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::scanners::control;
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  sastmark run owasp-python --scanner control --scanner bandit")]
 pub(super) struct Args {
     /// The folder to scan
     #[arg(value_name = "DIR")]

@@ -4,20 +4,24 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Exit;
 use super::flags::TableFlags;
-use super::show::{print, say};
+use super::show::{self, print, say};
+use super::stored::{self, Reopened};
 use crate::domain::report::{self, Report, Status};
+use crate::domain::settings::Matching;
 use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
+use crate::evaluate::stored_reports;
 use crate::keys;
 use crate::parallel;
 use crate::reports::tables::Tables;
+use crate::suite::Request;
 use crate::view::OutputFormat;
 use crate::view::findings::{self, Form, Named};
-use crate::{input, reports};
+use crate::{input, reports, store};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
-    /// Reports in any known format: files, folders of them, or - for standard input
+    /// Reports in any known format, folders of them, - for standard input, a run folder, or RUN:SCANNER
     #[arg(required = true, value_name = "REPORT")]
     reports: Vec<Utf8PathBuf>,
     /// The form of what goes to standard output
@@ -35,14 +39,33 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let tables = args.tables.iter().try_fold(Tables::builtin(), |tables, file| tables.with_file(file))?;
-    let files = args.reports.iter().map(|path| input::report_files(path)).collect::<Result<Vec<_>>>()?.concat();
-    if files.iter().filter(|file| *file == "-").count() > 1 {
+    if args.reports.iter().filter(|file| *file == "-").count() > 1 {
         return Err(Error::new("standard input can be read only once").hint("name - once"));
     }
-    if args.format == Form::Gitlab && files.len() > 1 {
-        return Err(Error::new(format!("GitLab's format holds one scan, and there are {} reports", files.len()))
+    let mut read = Vec::new();
+    for argument in &args.reports {
+        match stored::split(argument.as_str()) {
+            (folder, scanner) if store::is_run_folder(folder.as_std_path()) => {
+                read.extend(of_run(folder, scanner, &args)?)
+            }
+            _ => read.extend(of_files(argument, &tables, &args)?),
+        }
+    }
+    if args.format == Form::Gitlab && read.len() > 1 {
+        return Err(Error::new(format!("GitLab's format holds one scan, and there are {} reports", read.len()))
             .hint("convert them one by one, or use --format sarif"));
     }
+    print(|out| findings::write(out, &read, args.format))?;
+    // A table shows the status itself.
+    if args.format != Form::Shown(OutputFormat::Table) {
+        read.iter().filter_map(warning).for_each(|warning| say(&warning));
+    }
+    read.iter().filter_map(lack_of_places).for_each(|warning| say(&warning));
+    Ok(if read.iter().any(|named| named.report.failure.is_some()) { Exit::Incomplete } else { Exit::Done })
+}
+
+fn of_files(path: &Utf8Path, tables: &Tables, args: &Args) -> Result<Vec<Named>> {
+    let files = input::report_files(path)?;
     let read: Vec<Result<Named>> = parallel::map(files.iter(), |file| {
         let mut report = read(file, &args.table.options())?;
         if !args.no_tables {
@@ -51,14 +74,22 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         Ok(Named { file: file.to_string(), report })
     })
     .collect();
-    let read = read.into_iter().collect::<Result<Vec<_>>>()?;
-    print(|out| findings::write(out, &read, args.format))?;
-    // A table shows the status itself.
-    if args.format != Form::Shown(OutputFormat::Table) {
-        read.iter().filter_map(warning).for_each(|warning| say(&warning));
+    read.into_iter().collect()
+}
+
+fn of_run(folder: &Utf8Path, scanner: Option<&str>, args: &Args) -> Result<Vec<Named>> {
+    let flags = Request {
+        matching: Matching { tables: args.no_tables.then_some(false), ..Matching::default() },
+        tables: args.tables.clone(),
+        table_options: args.table.options(),
+        ..Request::default()
+    };
+    let Reopened { mut evidence, is_intact, .. } = stored::reopen(folder, flags)?;
+    if !is_intact {
+        show::warn_of_altered(folder);
     }
-    read.iter().filter_map(lack_of_places).for_each(|warning| say(&warning));
-    Ok(if read.iter().any(|named| named.report.failure.is_some()) { Exit::Incomplete } else { Exit::Done })
+    stored::keep_scanners(&mut evidence, scanner.as_slice()).map_err(|error| error.file(folder))?;
+    Ok(stored_reports(&evidence)?.into_iter().map(|(file, report)| Named { file, report }).collect())
 }
 
 fn read(file: &Utf8Path, options: &TableOptions) -> Result<Report> {

@@ -16,7 +16,7 @@ use crate::domain::table_options::{ColumnField, TableOptions};
 use crate::error::Result;
 use crate::suite::Request;
 use crate::suite::file::MAX_REPEATS;
-use crate::view::{self, OutputFormat};
+use crate::view::{self, OutputFormat, Presentation};
 
 /// What is to be scanned.
 #[derive(Debug, clap::Args)]
@@ -65,7 +65,7 @@ impl ClusterFile {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub(super) struct Scoring {
-    /// Score as a published scorer does, quirks included
+    /// Use a published scorer's match rule, quirks included
     #[arg(long, value_name = "NAME", ignore_case = true)]
     rules: Option<RuleSet>,
     /// How a finding's weakness must agree with the key's
@@ -104,7 +104,7 @@ pub(super) struct Scoring {
     /// For a pool: your own score on held-out folds, to stand beside the unseen one
     #[arg(long, value_name = "[SCANNER:]METRIC=VALUE", value_parser = named_number)]
     held_out: Vec<(String, f64)>,
-    /// When to test the ranking's robustness, luck, single rules and pairs of scanners [default: auto]
+    /// When to score again by other match rules, against luck, by rule and in pairs of scanners [default: auto]
     #[arg(long, value_name = "WHEN")]
     analysis: Option<AnalysisMode>,
     #[command(flatten)]
@@ -187,6 +187,15 @@ pub(super) struct Output {
     /// The form of the result on standard output
     #[arg(long, value_enum, default_value_t)]
     pub(super) format: OutputFormat,
+    /// Show every table and row, and not only those that a decision needs
+    #[arg(long)]
+    details: bool,
+}
+
+impl Output {
+    pub(super) fn presentation(&self) -> Presentation {
+        Presentation { format: self.format, details: self.details }
+    }
 }
 
 /// For commands that show no results.

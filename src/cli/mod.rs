@@ -10,6 +10,7 @@ mod findings;
 mod flags;
 mod freeze;
 mod guard;
+mod help;
 mod import;
 mod init;
 mod list;
@@ -32,11 +33,12 @@ mod worker;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::input::limits::Limits;
 use crate::source::ArchiveLimit;
+use crate::view::progress::status_line;
 
 #[derive(Debug, Parser)]
 #[command(version, about)]
@@ -62,9 +64,9 @@ enum Command {
     Score(score::Args),
     /// Score a stored run again, and show it
     Report(report::Args),
-    /// Show what sastmark reads in a report, or convert it
+    /// List the findings in a report or a run, or convert them
     Findings(findings::Args),
-    /// Show why a case got its verdict
+    /// Show why a case or a finding got its verdict
     Explain(explain::Args),
     /// Test whether one run or scanner is better than another
     Compare(compare::Args),
@@ -78,7 +80,7 @@ enum Command {
     Verify(verify::Args),
     /// Check that no reserved repository is named in a source tree
     Guard(guard::Args),
-    /// Draft cases from advisories
+    /// Draft cases from advisories, or from your own fixes
     Import(import::Args),
     /// Size and build a pool of pushes, and decide on its slices
     Pool(pool::Args),
@@ -96,7 +98,7 @@ enum Command {
     Quick(quick::Args),
     /// Scan a folder with the built-in model pipeline
     Plane(plane::Args),
-    /// Scan a folder by its names and comments alone, to see what a suite gives away
+    /// Scan by names and comments alone, to see what a suite gives away
     Control(control::Args),
     /// Do one stage of a task in a cluster
     #[command(hide = true)]
@@ -115,7 +117,7 @@ enum Exit {
 
 /// Runs the `sastmark` program on the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&program().get_matches()).unwrap_or_else(|error| error.exit());
     if cli.verbose {
         crate::verbose::install();
     }
@@ -125,12 +127,37 @@ pub fn main() -> ExitCode {
         // A container that holds only this program has no /tmp. If it can't be made, its first use says so.
         let _ = std::fs::create_dir(std::env::temp_dir());
     }
-    match dispatch(cli.command) {
+    activity(&cli.command).into_iter().for_each(status_line::spin);
+    let ended = dispatch(cli.command);
+    status_line::clear();
+    match ended {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
             show::say(&format!("error: {error}"));
             ExitCode::from(2)
         }
+    }
+}
+
+/// The command line with its whole help.
+fn program() -> clap::Command {
+    help::complete(Cli::command())
+}
+
+/// What the spinner says of a command that may take a while.
+fn activity(command: &Command) -> Option<&'static str> {
+    match command {
+        Command::Score(_) | Command::Report(_) | Command::Explain(_) => Some("scoring"),
+        Command::Findings(_) => Some("reading"),
+        Command::Compare(_) | Command::Diff(_) => Some("comparing"),
+        Command::Freeze(_) => Some("freezing"),
+        Command::Verify(_) | Command::Doctor(_) | Command::Guard(_) => Some("checking"),
+        Command::Import(_) => Some("importing"),
+        Command::Pool(_) | Command::Review(_) => Some("working"),
+        Command::Quick(_) | Command::Control(_) | Command::Plane(_) => Some("scanning"),
+        // They name their own steps.
+        Command::Run(_) | Command::Survey(_) => None,
+        Command::Init(_) | Command::List(_) | Command::Schema(_) | Command::Completions(_) | Command::Worker(_) => None,
     }
 }
 

@@ -39,7 +39,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let Reopened { evidence, is_as_stored, .. } = stored::reopen(&args.run, args.scoring.request(None))?;
     if args.publish {
         let scorecard = publish_run(&evidence, args.out.as_deref())?;
-        return show::present(&scorecard, args.output.format, args.gate);
+        args.paper.iter().try_for_each(|folder| write_for_paper(&scorecard, folder))?;
+        return show::present(&scorecard, args.output.presentation(), args.out.as_deref(), args.gate);
     }
     let scorecard = evaluate(&evidence)?;
     if let Some(folder) = &args.paper {
@@ -51,7 +52,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     } else if is_as_stored && let Err(error) = show::save(&scorecard, &args.run) {
         show::say(&format!("warning: {error}"));
     }
-    show::present(&scorecard, args.output.format, args.gate)
+    let run = is_as_stored.then_some(args.run.as_path());
+    show::present(&scorecard, args.output.presentation(), run, args.gate)
 }
 
 /// The result is that of the published folder, so that the two can't differ.

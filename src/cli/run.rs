@@ -57,6 +57,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit> {
         #[expect(clippy::exit, reason = "the relay passes on the scanner's own exit status")]
         std::process::exit(run::relay(command)?);
     }
+    show::begin("preparing the scans");
     args.scanning.start_clock();
     let mut request = Request { only: args.only, subset: args.subset, ..args.subject.request(&args.scoring) };
     let first_step = args.over.as_deref().map(super::stored::split);
@@ -76,7 +77,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit> {
     };
     let scorecard = evaluate_run(&mut finished, &suite.targets)?;
     show::save(&scorecard, &out)?;
-    show::present(&scorecard, args.output.format, args.gate)
+    show::present(&scorecard, args.output.presentation(), Some(&out), args.gate)
 }
 
 /// A folder that fails to load as a suite or as keys may simply be code.

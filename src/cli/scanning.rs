@@ -14,11 +14,13 @@ use crate::run::{self, Finished, Lane, Plan, RunOptions};
 use crate::source;
 use crate::suite::scanner::Scanner;
 use crate::suite::{Suite, freeze};
-use crate::view::progress::ProgressDisplay;
+use crate::view::progress::{ProgressDisplay, status_line};
 use crate::view::{self, OutputFormat};
 
 /// Scanners have threads of their own, so more scans at once than this must be asked for.
 const MAX_DEFAULT_JOBS: usize = 4;
+
+const MANY_TARGETS: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Scanning {
@@ -88,6 +90,8 @@ impl Scanning {
         let deadline = self.ends_at.map(|end| end.saturating_duration_since(Instant::now())).or(self.deadline);
         let options = RunOptions { out: self.out, jobs, resume: self.resume, replay: self.replay, deadline, cluster };
         let finished = run::run(suite, plan, &options, &ProgressDisplay::new())?;
+        // A log gets the line only where scoring takes long.
+        if suite.targets.len() > MANY_TARGETS { show::begin("scoring") } else { status_line::spin("scoring") }
         if let Err(error) = freeze::remember(&suite.declared, &finished.evidence) {
             show::say(&format!("warning: a later retune may go unnoticed: {error}"));
         }

@@ -51,7 +51,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
     // The process is about to end, and a million cases take a while to free.
     let scorecard = std::mem::ManuallyDrop::new(scored.scorecard);
-    show::present(&scorecard, args.output.format, args.gate)
+    show::present(&scorecard, args.output.presentation(), args.out.as_deref(), args.gate)
 }
 
 fn training_cutoff(text: &str) -> Result<(Option<String>, Date), String> {

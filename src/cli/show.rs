@@ -1,17 +1,21 @@
 //! How commands end: results to standard output, warnings to standard error, and an exit status.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::fd::AsFd;
 
 use camino::Utf8Path;
+use rustix::fs::{FileType, fstat};
 
 use super::Exit;
-use crate::domain::report::Status;
-use crate::domain::scorecard::{Level, Notice, Scorecard};
+use crate::domain::protocol::Basis;
+use crate::domain::scorecard::Scorecard;
+use crate::domain::survey::SurveySummary;
 use crate::error::{Error, Result};
 use crate::evaluate::RECOMMENDED;
 use crate::parallel;
 use crate::store::write_atomically;
-use crate::view::{self, NoCommands, OutputFormat};
+use crate::view::progress::status_line;
+use crate::view::{self, NextSteps, NoCommands, OutputFormat, Presentation};
 
 pub(super) fn save(scorecard: &Scorecard, folder: &Utf8Path) -> Result<()> {
     let page = folder.join("report.html");
@@ -20,14 +24,16 @@ pub(super) fn save(scorecard: &Scorecard, folder: &Utf8Path) -> Result<()> {
         || write_atomically(&page, |out| view::html::write(out, scorecard)),
     );
     json.and(html)?;
-    save_scanner_files(scorecard, folder)?;
+    match scorecard.protocol.layout().basis {
+        Basis::Cases => {}
+        Basis::Issues => scorecard.survey.iter().try_for_each(|survey| save_scanner_files(survey, folder))?,
+    }
     say(&format!("wrote {page}"));
     Ok(())
 }
 
 /// Writes the scanner files that a survey recommends, in place of those of an earlier result.
-fn save_scanner_files(scorecard: &Scorecard, folder: &Utf8Path) -> Result<()> {
-    let Some(survey) = &scorecard.survey else { return Ok(()) };
+fn save_scanner_files(survey: &SurveySummary, folder: &Utf8Path) -> Result<()> {
     let earlier = folder.join(RECOMMENDED);
     if earlier.is_dir() {
         std::fs::remove_dir_all(&earlier).map_err(|error| Error::io("remove", &earlier, error))?;
@@ -37,11 +43,12 @@ fn save_scanner_files(scorecard: &Scorecard, folder: &Utf8Path) -> Result<()> {
     survey.scanner_files.iter().try_for_each(write)
 }
 
-pub(super) fn present(scorecard: &Scorecard, format: OutputFormat, gate: bool) -> Result<Exit> {
-    print(|out| view::scorecard(out, scorecard, format))?;
-    // A table on the terminal has just shown them.
-    if format != OutputFormat::Table || !io::stdout().is_terminal() {
-        warn_of(scorecard);
+/// `run` is the folder that gives this same result, if there is one.
+pub(super) fn present(scorecard: &Scorecard, how: Presentation, run: Option<&Utf8Path>, gate: bool) -> Result<Exit> {
+    let next = run.map_or(NextSteps::WithoutRun, NextSteps::InRun);
+    print(|out| view::scorecard(out, scorecard, how, next))?;
+    if hides_warnings(how.format) {
+        view::warnings(scorecard).iter().for_each(|warning| say(warning));
     }
     if gate && scorecard.scanners.iter().all(|scanner| scanner.gates.is_empty()) {
         say(
@@ -55,27 +62,18 @@ pub(super) fn present(scorecard: &Scorecard, format: OutputFormat, gate: bool) -
     })
 }
 
-fn warn_of(scorecard: &Scorecard) {
-    let warn = |about: &str, notices: &[Notice]| {
-        for notice in notices.iter().filter(|notice| notice.level == Level::Warning) {
-            say(&format!("warning: {about}{}", notice.message));
-        }
-    };
-    warn("", &scorecard.notices);
-    for scanner in &scorecard.scanners {
-        let name = &scanner.profile.name;
-        let failed: Vec<_> = scanner.scans.iter().filter(|scan| scan.status == Status::Failed).collect();
-        if let Some(first) = failed.first() {
-            let reason = first.reason.as_deref().and_then(|reason| reason.lines().next()).unwrap_or_default();
-            let which = if scanner.scans.len() > 1 {
-                format!("{} scan(s) failed or are missing, such as {}", failed.len(), first.target)
-            } else {
-                "the scan failed".into()
-            };
-            say(&format!("warning: {name}: {which}: {reason}"));
-        }
-        warn(&format!("{name}: "), &scanner.notices);
+/// Whether whoever started the command would miss the warnings in its result, so that standard error must give them.
+pub(super) fn hides_warnings(format: OutputFormat) -> bool {
+    match format {
+        // As after `> result.txt`.
+        OutputFormat::Table => is_file(io::stdout()) && !is_file(io::stderr()),
+        OutputFormat::Markdown => !io::stdout().is_terminal(),
+        OutputFormat::Json | OutputFormat::Csv | OutputFormat::Junit => true,
     }
+}
+
+fn is_file(stream: impl AsFd) -> bool {
+    fstat(stream).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode) == FileType::RegularFile)
 }
 
 pub(super) fn warn_of_altered(run: &Utf8Path) {
@@ -84,6 +82,7 @@ pub(super) fn warn_of_altered(run: &Utf8Path) {
 
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    status_line::clear();
     let mut out = BufWriter::with_capacity(1 << 16, NoCommands::new(io::stdout().lock()));
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::io("write to", "standard output", error)),
@@ -91,13 +90,20 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     }
 }
 
+/// Names a step that may take long: as a spinner on a terminal, and as a line in a log.
+pub(super) fn begin(activity: &'static str) {
+    if status_line::is_available() { status_line::spin(activity) } else { say(activity) }
+}
+
 /// Writes a message to standard error, with untrusted text made harmless.
 pub(super) fn say(message: &str) {
-    let mut err = NoCommands::new(io::stderr().lock());
-    for line in message.lines() {
-        // There is nowhere left to report a closed standard error.
-        let _ = writeln!(err, "{}", view::text::plain(line));
-    }
+    status_line::above(|| {
+        let mut err = NoCommands::new(io::stderr().lock());
+        for line in message.lines() {
+            // There is nowhere left to report a closed standard error.
+            let _ = writeln!(err, "{}", view::text::plain(line));
+        }
+    });
 }
 
 /// Saves a result on its own, in a folder that is new or empty.

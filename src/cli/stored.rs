@@ -5,7 +5,7 @@ use camino::Utf8Path;
 use crate::compare::ComparedRun;
 use crate::domain::analysis::AnalysisMode;
 use crate::domain::scan::ScoringInput;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::evaluate::evaluate;
 use crate::store;
 use crate::suite::Request;
@@ -31,6 +31,16 @@ pub(super) fn reopen(folder: &Utf8Path, flags: Request) -> Result<Reopened> {
     ];
     evidence.setup.analysis = analysis;
     Ok(Reopened { evidence, is_intact, is_as_stored: !unchanged.contains(&false) })
+}
+
+/// Leaves only the named scanners in a run, or all if none is named.
+pub(super) fn keep_scanners(run: &mut ScoringInput, wanted: &[&str]) -> Result<()> {
+    let names: Vec<&str> = run.scanners.iter().map(|scanner| scanner.profile.name.as_str()).collect();
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(name)) {
+        return Err(Error::new(format!("no scanner is named `{unknown}`")).hint(format!("it has {}", names.join(", "))));
+    }
+    run.scanners.retain(|scanner| wanted.is_empty() || wanted.contains(&scanner.profile.name.as_str()));
+    Ok(())
 }
 
 /// `RUN` or `RUN:SCANNER`, scored again without the analyses.

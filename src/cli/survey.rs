@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 use super::flags::{Output, Scoring};
 use super::scanning::Scanning;
 use super::{Exit, show};
-use crate::domain::scorecard::Scorecard;
 use crate::domain::survey::{DEFAULT_SAMPLE, SurveyKey, SurveyTarget};
 use crate::error::{Error, Result};
 use crate::evaluate::{evaluate_run, gather, score_reports};
@@ -19,9 +18,6 @@ use crate::suite::{Request, Suite, survey};
 use crate::{scanners, store};
 
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  sastmark survey shop blog --scanner bandit --scanner ruff\n  sastmark review --web"
-)]
 pub(super) struct Args {
     /// A folder or URL@COMMIT; each is one application [default: this folder, unless --report is given]
     code: Vec<String>,
@@ -49,6 +45,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
+    show::begin("preparing the survey");
     let mut scanners = scanners::load_all(&args.scanners)?;
     let targets = match &args.code[..] {
         [] if scanners.is_empty() && !args.reports.is_empty() => survey::targets_of_reports(&args.reports),
@@ -89,9 +86,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         evaluate_run(&mut finished, &suite.targets)?
     };
     show::save(&scorecard, &out)?;
-    let exit = show::present(&scorecard, args.output.format, false)?;
-    say_what_is_next(&scorecard, &out);
-    Ok(exit)
+    show::present(&scorecard, args.output.presentation(), Some(&out), false)
 }
 
 /// The presets that read one of the code's languages and can run here. The others that would fit are named.
@@ -128,10 +123,4 @@ fn fitting_presets(targets: &[SurveyTarget], lane: Option<Lane>) -> Result<Vec<S
     let names = Vec::from_iter(chosen.iter().map(|scanner| scanner.name.as_str())).join(", ");
     show::say(&format!("note: scanning with {names}; {others}"));
     Ok(chosen)
-}
-
-fn say_what_is_next(scorecard: &Scorecard, out: &Utf8Path) {
-    if scorecard.survey.as_ref().is_some_and(|survey| survey.sample.judged < survey.sample.sampled) {
-        show::say(&format!("next: sastmark review {} --web", shlex::try_quote(out.as_str()).unwrap_or_default()));
-    }
 }

@@ -7,7 +7,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use regex::Regex;
 
-use super::Cli;
+use super::{Cli, help, program};
 
 /// Flags of other programs that the docs name on their own.
 const FOREIGN_FLAGS: [&str; 5] = ["--build-arg", "--earlier", "--keep", "--kube-api-qps", "--output-format"];
@@ -70,4 +70,29 @@ fn every_flag_that_is_named_on_its_own_exists() {
     for (page, flag) in named {
         assert!(known.contains(&flag) || FOREIGN_FLAGS.contains(&flag.as_str()), "{page}: {flag}");
     }
+}
+
+#[test]
+fn every_command_belongs_to_one_job() {
+    let mut in_jobs: Vec<&str> = help::JOBS.iter().flat_map(|(_, names)| names.iter().copied()).collect();
+    let program = program();
+    let mut shown: Vec<&str> =
+        program.get_subcommands().filter(|it| !it.is_hide_set()).map(|it| it.get_name()).collect();
+    in_jobs.sort_unstable();
+    shown.sort_unstable();
+    assert_eq!(in_jobs, shown);
+}
+
+#[test]
+fn every_command_has_examples_that_parse() {
+    fn check(command: &clap::Command) {
+        let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let lines: Vec<&str> = text.lines().skip(1).map(str::trim).collect();
+        assert!(lines.iter().any(|line| line.contains(command.get_name())), "{}: {text}", command.get_name());
+        for line in lines {
+            assert_eq!(parse(line).err().map(|error| error.to_string()), None, "{line}");
+        }
+        command.get_subcommands().filter(|it| !it.is_hide_set()).for_each(check);
+    }
+    check(&program());
 }

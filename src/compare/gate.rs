@@ -2,6 +2,7 @@
 
 use super::result::{GateResult, Measure, PairedTest, ScannerPair};
 use crate::domain::settings::Regression;
+use crate::domain::words::counted;
 
 /// So many new strays fail the gate even where they fall in too few targets to be significant.
 const FLOOD: f64 = 100.0;
@@ -21,7 +22,7 @@ pub(super) fn check(pairs: &[ScannerPair], tests: &[PairedTest], dropped: &[&str
                 flood.metric.subject()
             ))
         } else {
-            (is_strict && lost > 0).then(|| format!("{b} loses {lost} case(s)"))
+            (is_strict && lost > 0).then(|| format!("{b} loses {}", counted(lost, "case")))
         }
     };
     let lacking = dropped.iter().map(|name| format!("the second run lacks {name}"));

@@ -14,8 +14,9 @@ mod wording;
 
 use self::pairing::{Pairing, Side};
 use self::result::ComparedScanner;
-pub(crate) use self::result::{CaseChange, Comparison, ComparisonVerdict, PairedTest, ScannerPair};
+pub(crate) use self::result::{CaseChange, Comparison, ComparisonVerdict, Measure, PairedTest, ScannerPair};
 pub(crate) use self::wording::p_value;
+use crate::domain::protocol::Basis;
 use crate::domain::scorecard::{Notice, SCHEMA};
 use crate::domain::settings::Regression;
 use crate::error::Result;
@@ -24,10 +25,15 @@ pub(crate) use crate::evaluate::comparable::ComparedRun;
 /// Tests B against A; without B, the other scanners of A against its first. `strict` fails the gate on any lost case.
 pub(crate) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, strict: bool) -> Result<Comparison> {
     let pairing = b.map_or_else(|| pairing::within(a), |b| pairing::between(a, b))?;
-    if a.card.survey.is_some() {
-        return Ok(survey::compare(a, b, &pairing));
+    match a.card.protocol.layout().basis {
+        Basis::Cases => compare_cases(a, b, &pairing, strict),
+        Basis::Issues => Ok(survey::compare(a, b, &pairing)),
     }
+}
+
+fn compare_cases(a: &ComparedRun, b: Option<&ComparedRun>, pairing: &Pairing, strict: bool) -> Result<Comparison> {
     let (mut pairs, mut tests, mut group_tests, mut notices) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut sides = Vec::new();
     for (at, &[ours, theirs]) in pairing.pairs.iter().enumerate() {
         let lineup = items::line_up(&a.card, [ours.score, theirs.score])?;
         for (measure, items) in &lineup.measures {
@@ -35,7 +41,7 @@ pub(crate) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, strict: bool) ->
             group_tests.extend(testing::group_tests(at, *measure, items));
         }
         let (a, b) = (compared_scanner(ours, theirs, "A"), compared_scanner(theirs, ours, "B"));
-        notices.extend([wording::doubts_on(ours, &a), wording::doubts_on(theirs, &b)].concat());
+        sides.extend([(ours, a.label.clone()), (theirs, b.label.clone())]);
         notices.extend(wording::doubts_on_lineup(&lineup, [&a, &b]));
         let changes = testing::changes(lineup.measures);
         pairs.push(ScannerPair {
@@ -61,7 +67,7 @@ pub(crate) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, strict: bool) ->
         notices.extend(wording::hidden_losses(pair, &own, &in_groups));
     }
     notices.extend(wording::too_few_targets(&tests, a.card.key.targets));
-    notices.extend(b.into_iter().flat_map(|b| unlike_setups(a, b, &pairing)));
+    notices.extend(b.into_iter().flat_map(|b| unlike_setups(a, b, pairing)));
 
     // The stricter of the two, so that a change can't loosen its own gate.
     let asks_strict = |run: &ComparedRun| run.setup.settings.regression == Regression::AnyLostCase;
@@ -76,7 +82,7 @@ pub(crate) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, strict: bool) ->
         tests,
         group_tests,
         pairs,
-        notices: distinct(notices),
+        notices: distinct([wording::doubts_on(&sides), notices].concat()),
     })
 }
 

@@ -5,8 +5,8 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::pairing::{Pairing, Side};
 use super::result::{Comparison, ComparisonVerdict, Measure, PairedTest, ScannerPair};
 use super::{ComparedRun, compared_scanner, distinct, gate, testing, unlike_setups};
-use crate::domain::metric::Metric;
 use crate::domain::metric::names::count;
+use crate::domain::metric::{Metric, display_name};
 use crate::domain::scorecard::{Notice, SCHEMA};
 use crate::domain::survey::ScannerDifference;
 use crate::stats::interval::Z;
@@ -125,7 +125,7 @@ fn p_value(value: f64, end: f64) -> f64 {
 
 fn summary(a: &str, b: &str, tests: &[&PairedTest]) -> String {
     let with = |verdict| {
-        let own = tests.iter().filter(|test| test.verdict == verdict).map(|test| test.metric.name());
+        let own = tests.iter().filter(|test| test.verdict == verdict).map(|test| display_name(test.metric.name()));
         Vec::from_iter(own).join(" and ")
     };
     let (better, worse) = (with(ComparisonVerdict::Better), with(ComparisonVerdict::Worse));

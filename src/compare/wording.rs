@@ -1,10 +1,14 @@
 //! The verdict as one sentence, and the doubts that stand beside it.
 
+use indexmap::{IndexMap, IndexSet};
+
+use super::ComparedRun;
 use super::items::PairedItems;
 use super::pairing::Side;
 use super::result::{ComparedScanner, ComparisonVerdict, PairedTest, ScannerPair};
 use crate::domain::report::Status;
 use crate::domain::scorecard::{Level, Notice};
+use crate::domain::words::{counted, counted_as, grouped};
 use crate::stats::paired::{ALPHA, growth_needed, least_units, mcnemar};
 
 /// Three significant digits.
@@ -21,6 +25,10 @@ pub(crate) fn p_value(p: f64) -> String {
 
 /// The size of a key like this one at which the clearest difference would likely show, to two digits.
 pub(super) fn cases_needed(tests: &[&PairedTest], all_tests: usize, cases: usize) -> Option<u64> {
+    // No multiple of a key without cases has any.
+    if cases == 0 {
+        return None;
+    }
     let growths = tests.iter().filter_map(|test| growth_needed(&test.advantages, all_tests));
     let needed = (growths.min_by(f64::total_cmp)? * cases as f64).max(cases as f64 + 1.0);
     let step = 10_f64.powf((needed.log10().floor() - 1.0).max(0.0));
@@ -42,9 +50,11 @@ pub(super) fn summary(pair: &ScannerPair, tests: &[&PairedTest], cases: usize) -
         }
         _ if pair.is_incomplete() => "scans failed or are missing".into(),
         _ if pair.changes.is_empty() => "they agree on every case".into(),
+        (_, None) if cases == 0 => "the difference may be chance".into(),
         (_, None) => "gains and losses cancel".into(),
         (_, Some(needed)) => {
-            format!("the difference may be chance, and about {needed} cases would tell, where this key has {cases}")
+            let (needed, cases) = (counted(needed as usize, "case"), grouped(cases));
+            format!("the difference may be chance, and about {needed} would tell, where this key has {cases}")
         }
     };
     format!("Cannot tell {b} from {a}: {why_not}.")
@@ -58,31 +68,45 @@ fn clause(test: &PairedTest) -> String {
     format!("{direction} {} ({} gained, {} lost; adjusted p {p})", test.metric.subject(), test.gained, test.lost)
 }
 
-/// What a scanner's own scorecard warns of bears on the comparison too.
-pub(super) fn doubts_on(side: Side, compared: &ComparedScanner) -> Vec<Notice> {
+/// What the scanners' own scorecards warn of bears on the comparison too. A doubt that several share is given once.
+pub(super) fn doubts_on(sides: &[(Side, String)]) -> Vec<Notice> {
+    let mut doubts: IndexMap<String, IndexSet<&str>> = IndexMap::new();
+    for (side, label) in sides {
+        for doubt in doubts_on_scanner(*side) {
+            doubts.entry(doubt).or_default().insert(label);
+        }
+    }
+    let own = doubts.into_iter().map(|(doubt, labels)| format!("{}: {doubt}", Vec::from_iter(labels).join(", ")));
+    own.chain(sides.iter().flat_map(|(side, _)| doubts_on_run(side.run))).map(Notice::warning).collect()
+}
+
+fn doubts_on_scanner(side: Side<'_>) -> impl Iterator<Item = String> {
     let failed: Vec<_> = side.score.scans.iter().filter(|scan| scan.status == Status::Failed).collect();
     let failure = failed.first().map(|first| {
         let reason =
             first.reason.as_deref().and_then(|reason| reason.lines().next()).unwrap_or("no reason was recorded");
-        format!(
-            "{} of {} scan(s) failed or are missing, the first with: {reason}",
-            failed.len(),
-            side.score.scans.len()
-        )
+        match (failed.len(), side.score.scans.len()) {
+            (_, 1) => format!("its scan failed or is missing: {reason}"),
+            (1, all) => format!("1 of {all} scans failed or is missing: {reason}"),
+            (some, all) => format!("{some} of {all} scans failed or are missing, the first with: {reason}"),
+        }
     });
     let warnings = side.score.notices.iter().filter(|it| it.level == Level::Warning).map(|it| it.message.clone());
     let hinted = side.score.profile.hinted.then(|| "hinted: it was told each case's family".to_owned());
-    let own = failure.into_iter().chain(warnings).chain(hinted).map(|doubt| format!("{}: {doubt}", compared.label));
-    let exploratory = side.run.card.exploratory.iter().map(|why| format!("{} is exploratory: {why}", side.run.name));
-    let rerun = side.run.card.run_number.filter(|number| *number > 1);
-    let rerun = rerun.map(|number| format!("{} has run_number {number}: its freeze was run before", side.run.name));
-    own.chain(exploratory).chain(rerun).map(Notice::warning).collect()
+    failure.into_iter().chain(warnings).chain(hinted)
+}
+
+fn doubts_on_run(run: &ComparedRun) -> impl Iterator<Item = String> {
+    let exploratory = run.card.exploratory.iter().map(|why| format!("{} is exploratory: {why}", run.name));
+    let rerun = run.card.run_number.filter(|number| *number > 1);
+    exploratory.chain(rerun.map(|number| format!("{} has run_number {number}: its freeze was run before", run.name)))
 }
 
 pub(super) fn doubts_on_lineup(lineup: &PairedItems, [a, b]: [&ComparedScanner; 2]) -> Vec<Notice> {
     let about = format!("{} against {}", b.label, a.label);
     let left_out = (lineup.left_out > 0).then(|| {
-        Notice::warning(format!("{about}: {} case(s) are left out, for want of a scan on one side", lineup.left_out))
+        let cases = counted_as(lineup.left_out, "case is", "cases are");
+        Notice::warning(format!("{about}: {cases} left out, for want of a scan on one side"))
     });
     let spare = lineup.has_spare_repeats.then(|| {
         Notice::note(format!("{about}: one has more repeats, so the tests use as many of its first as the other has"))
@@ -111,12 +135,12 @@ pub(super) fn hidden_losses(pair: &ScannerPair, tests: &[&PairedTest], group_tes
     let concentrated = concentrated.map(|test| {
         let targets = |sign: f64| test.advantages.iter().filter(|advantage| **advantage * sign > 0.0).count();
         format!(
-            "{b} loses {} and gains {} on {}, but is behind in {} target(s) and ahead in {}, which may be chance. \
+            "{b} loses {} and gains {} on {}, but is behind in {} and ahead in {}, which may be chance. \
              --strict fails the gate on any loss",
             test.lost,
             test.gained,
             test.metric.subject(),
-            targets(-1.0),
+            counted(targets(-1.0), "target"),
             targets(1.0),
         )
     });

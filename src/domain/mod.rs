@@ -38,5 +38,6 @@ pub(crate) mod table_options;
 pub(crate) mod target;
 mod text;
 pub(crate) mod verified;
+pub(crate) mod words;
 
 pub(crate) use self::text::Text;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use crate::domain::protocol::Basis;
 use crate::domain::scan::Setup;
 use crate::domain::scorecard::Scorecard;
 use crate::error::{Error, Result};
@@ -23,19 +24,21 @@ pub(crate) fn refuse_differences(a: &ComparedRun, b: &ComparedRun) -> Result<()>
         Err(Error::new(format!("{} and {} have different {what}: {}", a.name, b.name, differences.join("; ")))
             .hint(hint))
     };
-    if let Some((ours, theirs)) = a.card.survey.as_ref().zip(b.card.survey.as_ref()) {
+    match (a.card.protocol.layout().basis, b.card.protocol.layout().basis) {
         // Surveys have no key to agree in, and their scanners and samples may differ.
-        let [ours, theirs] = [ours, theirs].map(|survey| {
-            let names = Vec::from_iter(BTreeSet::from_iter(survey.targets.iter().map(|target| target.name.as_str())));
-            format!("{}{}", names.join(", "), if survey.sample.all_files { " with --all-files" } else { "" })
-        });
-        if ours != theirs {
-            return refusal("code", &[format!("{ours} against {theirs}")], "survey the same applications in both");
+        (Basis::Issues, Basis::Issues) => {
+            let [ours, theirs] = [a, b].map(|run| surveyed_code(&run.card).unwrap_or_default());
+            if ours != theirs {
+                return refusal("code", &[format!("{ours} against {theirs}")], "survey the same applications in both");
+            }
         }
-    } else if a.card.key.sha256 != b.card.key.sha256 {
-        let [ours, theirs] = [&a.card.key, &b.card.key]
-            .map(|key| format!("{} ({} cases, SHA-256 {:.12})", key.file, key.cases, key.sha256));
-        return refusal("keys", &[format!("{ours} against {theirs}")], "run or score both against one key");
+        (Basis::Cases, Basis::Cases | Basis::Issues) | (Basis::Issues, Basis::Cases) => {
+            if a.card.key.sha256 != b.card.key.sha256 {
+                let [ours, theirs] = [&a.card.key, &b.card.key]
+                    .map(|key| format!("{} ({} cases, SHA-256 {:.12})", key.file, key.cases, key.sha256));
+                return refusal("keys", &[format!("{ours} against {theirs}")], "run or score both against one key");
+            }
+        }
     }
     if a.setup.only != b.setup.only {
         let [ours, theirs] = [a, b].map(|run| run.setup.only.as_deref().unwrap_or("every case"));
@@ -51,7 +54,13 @@ pub(crate) fn refuse_differences(a: &ComparedRun, b: &ComparedRun) -> Result<()>
     }
     let hint = "a scoring flag given to compare, such as --cwe or --lines, scores both again; the scope and the families \
                 must agree in the suite files";
-    refusal("rules", &differences, hint)
+    refusal("match rules", &differences, hint)
+}
+
+fn surveyed_code(card: &Scorecard) -> Option<String> {
+    let survey = card.survey.as_ref()?;
+    let names = Vec::from_iter(BTreeSet::from_iter(survey.targets.iter().map(|target| target.name.as_str())));
+    Some(format!("{}{}", names.join(", "), if survey.sample.all_files { " with --all-files" } else { "" }))
 }
 
 /// Everything beside the key and the reports that moves a verdict, by the name that the user sets it by.

@@ -22,6 +22,7 @@ mod rule_keys;
 mod scanner;
 pub(crate) mod second_step;
 mod spend;
+mod stored_reports;
 pub(crate) mod verify;
 
 pub(crate) use self::evaluator::Evaluator;
@@ -30,6 +31,7 @@ pub(crate) use self::given::score_reports;
 pub(crate) use self::key_in_code::check_key_lies_in_code;
 pub(crate) use self::matches::{MatchedFinding, matched_findings};
 pub(crate) use self::protocols::{RECOMMENDED, explain, publish, review_sample};
+pub(crate) use self::stored_reports::stored_reports;
 use crate::domain::scan::ScoringInput;
 use crate::domain::scorecard::Scorecard;
 use crate::domain::target::Target;

@@ -5,6 +5,9 @@ use super::number;
 use crate::domain::arm::EXPLORATORY;
 use crate::domain::metric::Metric;
 
+/// The name of the fact that is a command to run. It stays on one line, so that it can be copied.
+pub(super) const NEXT: &str = "next";
+
 #[derive(Debug, Default)]
 pub(super) struct Document {
     pub(super) title: String,
@@ -16,7 +19,7 @@ pub(super) struct Section {
     /// Empty where the section needs none.
     pub(super) title: String,
     pub(super) blocks: Vec<Block>,
-    /// Detail that an output may fold away.
+    /// Detail, which the page and Markdown fold, and the terminal shows only with `--details`.
     pub(super) minor: bool,
 }
 
@@ -82,6 +85,19 @@ pub(super) enum Tone {
     Bad,
 }
 
+impl Document {
+    /// Adds facts at the end, lined up with any that close the document.
+    pub(super) fn ending_with(mut self, more: Vec<(&'static str, String)>) -> Self {
+        let last = self.sections.last_mut().filter(|section| section.title.is_empty());
+        match last.and_then(|section| section.blocks.last_mut()) {
+            Some(Block::Facts(facts)) => facts.extend(more),
+            _ if more.is_empty() => {}
+            _ => self.sections.push(Section::new("", [Block::Facts(more)])),
+        }
+        self
+    }
+}
+
 impl Section {
     pub(super) fn new(title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) -> Self {
         Self { title: title.into(), blocks: blocks.into_iter().collect(), minor: false }
@@ -143,10 +159,15 @@ impl Cell {
 
     /// A value with its interval.
     pub(super) fn metric(metric: &Metric) -> Self {
+        Self::metric_with(metric, number::places(metric))
+    }
+
+    /// `places` are the decimals of a percentage.
+    pub(super) fn metric_with(metric: &Metric, places: usize) -> Self {
         let doubt = metric.note.as_ref().filter(|note| *note == EXPLORATORY).map(|note| format!("({note})"));
         Self {
             fraction: number::fraction(metric),
-            ..Self::number(number::value(metric)).aside(number::interval(metric)).aside(doubt)
+            ..Self::number(number::value_with(metric, places)).aside(number::interval(metric, places)).aside(doubt)
         }
     }
 

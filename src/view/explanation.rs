@@ -2,25 +2,48 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
+
+use super::card::outcome_name;
 use super::csv::{CsvWriter, Field};
 use super::document::{Block, Document, Remark, Section, Tone};
 use super::junit::{self, Suite, Test, TestResult};
+use super::text::{counted, some_of};
 use crate::domain::explanation::{CodeListing, Condition, Examined, Exchange, Explanation, ScannerVerdict};
 
-// The JSON has them all.
+// Without `--details`.
 const MAX_FINDINGS: usize = 12;
 const MAX_CALLS: usize = 8;
 
-pub(super) fn document(explanation: &Explanation) -> Document {
+pub(super) fn document(explanation: &Explanation, details: bool) -> Document {
+    let (most_findings, most_calls) = if details { (usize::MAX, usize::MAX) } else { (MAX_FINDINGS, MAX_CALLS) };
     let mut facts: Vec<_> = explanation.entry.iter().map(|(name, value)| (*name, value.clone())).collect();
-    facts.push(("rule", explanation.rule.to_string()));
-    let mut sections = vec![Section::new("", [Block::Facts(facts)])];
+    facts.push(("match rule", explanation.rule.to_string()));
+    let mut sections = vec![Section::new("", [Block::Statement(answer(explanation))])];
+    sections.push(Section::new("", [Block::Facts(facts)]));
     sections.extend(explanation.code.iter().map(code));
     for scanner in &explanation.scanners {
-        sections.push(account(scanner));
-        sections.extend(scanner.calls.iter().take(MAX_CALLS).map(|call| exchange(scanner, call)));
+        sections.push(account(scanner, most_findings));
+        sections.extend(scanner.calls.iter().take(most_calls).map(|call| exchange(scanner, call)));
+        if let more @ 1.. = scanner.calls.len().saturating_sub(most_calls) {
+            sections.push(Section::new("", []).caption(format!("--details shows {}.", counted(more, "more call"))));
+        }
     }
     Document { title: format!("{} ({} protocol)", explanation.case, explanation.protocol.name()), sections }
+}
+
+/// Such as "login: true positive for bandit and ruff; false negative for quick."
+fn answer(explanation: &Explanation) -> String {
+    let mut by_outcome: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    for scanner in &explanation.scanners {
+        by_outcome.entry(shown_outcome(scanner)).or_default().push(&scanner.name);
+    }
+    let clauses = by_outcome.into_iter().map(|(outcome, names)| format!("{outcome} for {}", some_of(names, 4)));
+    format!("{}: {}.", explanation.case, Vec::from_iter(clauses).join("; "))
+}
+
+fn shown_outcome(account: &ScannerVerdict) -> &'static str {
+    account.outcome.map_or("no score", outcome_name)
 }
 
 fn code(listing: &CodeListing) -> Section {
@@ -40,9 +63,9 @@ fn code(listing: &CodeListing) -> Section {
         .caption(legend.into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
-fn account(account: &ScannerVerdict) -> Section {
+fn account(account: &ScannerVerdict, most: usize) -> Section {
     let mut blocks = vec![Block::Statement(account.reason.to_string())];
-    for examined in account.findings.iter().take(MAX_FINDINGS) {
+    for examined in account.findings.iter().take(most) {
         let (label, tone) = if examined.counts() { ("matches", Tone::Good) } else { ("no match", Tone::Doubtful) };
         let condition = |condition: &Condition| Remark {
             label: if condition.met { "  met" } else { "  failed" },
@@ -52,9 +75,11 @@ fn account(account: &ScannerVerdict) -> Section {
         let lead = Remark { label, tone, text: headline(examined) };
         blocks.push(Block::Notices([lead].into_iter().chain(examined.conditions.iter().map(condition)).collect()));
     }
-    let more = account.findings.len().saturating_sub(MAX_FINDINGS);
-    let caption = if more > 0 { format!("{more} finding(s) further off are in the JSON.") } else { String::new() };
-    Section::new(format!("{}: {}", account.name, outcome(account)), blocks).caption(caption)
+    let caption = match account.findings.len().saturating_sub(most) {
+        0 => String::new(),
+        more => format!("--details shows {} further off.", counted(more, "finding")),
+    };
+    Section::new(format!("{}: {}", account.name, shown_outcome(account)), blocks).caption(caption)
 }
 
 fn exchange(account: &ScannerVerdict, call: &Exchange) -> Section {
@@ -63,12 +88,7 @@ fn exchange(account: &ScannerVerdict, call: &Exchange) -> Section {
     };
     let asked = call.asked.iter().flat_map(|(role, text)| quote(format!("{role}:"), text));
     let said = quote(format!("the model (HTTP {}, ${:.4}):", call.status, call.usd), &call.said);
-    let of_all = if account.calls.len() > MAX_CALLS {
-        format!("; the JSON has all {} calls", account.calls.len())
-    } else {
-        String::new()
-    };
-    Section::new(format!("{}: pass {} on {}{of_all}", account.name, call.pass, call.target), asked.chain(said))
+    Section::new(format!("{}: pass {} on {}", account.name, call.pass, call.target), asked.chain(said))
 }
 
 /// Prose in a prompt is wrapped, since a terminal cuts code short.

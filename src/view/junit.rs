@@ -69,7 +69,7 @@ fn suite(card: &Scorecard, scanner: &ScannerScore) -> Suite {
 
     let facts = card::facts(card).into_iter().map(|(name, value)| (name.to_owned(), value));
     let counts = scanner.counts.iter().map(|(name, count)| (name.clone(), number::count(count.0)));
-    let metrics = scanner.metrics.iter().map(|(name, metric)| (name.clone(), number::with_interval(metric)));
+    let metrics = scanner.metrics.iter().map(|(name, metric)| (name.clone(), number::fixed_with_interval(metric)));
     Suite { name: name.clone(), properties: facts.chain(counts).chain(metrics).collect(), tests }
 }
 

@@ -17,7 +17,7 @@ fn draw_section(out: &mut dyn Write, section: &Section) -> io::Result<()> {
     } else if !section.title.is_empty() {
         writeln!(out, "\n### {}", escape(&section.title))?;
     }
-    for block in &section.blocks {
+    for block in section.blocks.iter().filter(|block| !matches!(block, Block::Notices(all) if all.is_empty())) {
         writeln!(out)?;
         match block {
             Block::Facts(facts) => {

@@ -14,6 +14,7 @@ pub(crate) mod import;
 mod json_style;
 mod junit;
 mod markdown;
+mod next_steps;
 mod number;
 pub(crate) mod paper;
 pub(crate) mod progress;
@@ -30,10 +31,12 @@ use serde::Serialize;
 use self::card::Card;
 pub(crate) use self::ci_log::NoCommands;
 use self::document::{Block, Cell, Document, Section, Table};
+pub(crate) use self::next_steps::NextSteps;
 use self::survey::SurveyCard;
 use self::terminal::Screen;
 use crate::compare::Comparison;
 use crate::domain::explanation::Explanation;
+use crate::domain::protocol::Basis;
 use crate::domain::scorecard::Scorecard;
 
 /// The formats of a command that shows results.
@@ -47,42 +50,79 @@ pub(crate) enum OutputFormat {
     Junit,
 }
 
-pub(crate) fn scorecard(out: &mut dyn Write, card: &Scorecard, format: OutputFormat) -> io::Result<()> {
-    if let Some(survey) = SurveyCard::new(card) {
-        match format {
-            OutputFormat::Table => return buffered(out, |out| Screen::stdout().draw(out, &survey.document())),
-            OutputFormat::Markdown => return buffered(out, |out| markdown::draw(out, &survey.document())),
-            OutputFormat::Csv => return survey.csv(out),
-            OutputFormat::Json | OutputFormat::Junit => {}
+/// How a result is shown.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Presentation {
+    pub(crate) format: OutputFormat,
+    /// The terminal also shows the minor sections, and Markdown doesn't fold them.
+    pub(crate) details: bool,
+}
+
+pub(crate) fn scorecard(out: &mut dyn Write, card: &Scorecard, how: Presentation, next: NextSteps) -> io::Result<()> {
+    let survey = match card.protocol.layout().basis {
+        Basis::Cases => None,
+        Basis::Issues => SurveyCard::new(card),
+    };
+    let document = || survey.as_ref().map_or_else(|| Card::new(card).document(how.details), SurveyCard::document);
+    match how.format {
+        OutputFormat::Table => {
+            let steps = next_steps::lines(&Card::new(card), next, how.details);
+            on_screen(out, document().ending_with(steps), how.details)
         }
-    }
-    match format {
-        OutputFormat::Table => buffered(out, |out| Screen::stdout().draw(out, &Card::new(card).for_terminal())),
         OutputFormat::Json => json(out, card),
-        OutputFormat::Markdown => buffered(out, |out| markdown::draw(out, &Card::new(card).for_comment())),
-        OutputFormat::Csv => csv::scorecard(out, card),
+        OutputFormat::Markdown => as_markdown(out, document(), how.details),
+        OutputFormat::Csv => match &survey {
+            Some(survey) => survey.csv(out),
+            None => csv::scorecard(out, card),
+        },
         OutputFormat::Junit => buffered(out, |out| junit::scorecard(out, card)),
     }
 }
 
-pub(crate) fn comparison(out: &mut dyn Write, result: &Comparison, format: OutputFormat) -> io::Result<()> {
-    match format {
-        OutputFormat::Table => buffered(out, |out| Screen::stdout().draw(out, &comparison::document(result))),
+/// The failed scans and warnings of a scorecard, each once.
+pub(crate) fn warnings(card: &Scorecard) -> Vec<String> {
+    Card::new(card).warnings()
+}
+
+/// `is_gated` says whether the gate sets the exit status.
+pub(crate) fn comparison(
+    out: &mut dyn Write,
+    result: &Comparison,
+    how: Presentation,
+    is_gated: bool,
+) -> io::Result<()> {
+    let document = || comparison::document(result, how.details, is_gated);
+    match how.format {
+        OutputFormat::Table => {
+            on_screen(out, document().ending_with(comparison::next_steps(result, how.details)), how.details)
+        }
         OutputFormat::Json => json(out, result),
-        OutputFormat::Markdown => buffered(out, |out| markdown::draw(out, &comparison::document(result))),
+        OutputFormat::Markdown => as_markdown(out, document(), how.details),
         OutputFormat::Csv => comparison::csv(out, result),
         OutputFormat::Junit => buffered(out, |out| comparison::junit(out, result)),
     }
 }
 
-pub(crate) fn explanation(out: &mut dyn Write, result: &Explanation, format: OutputFormat) -> io::Result<()> {
-    match format {
-        OutputFormat::Table => buffered(out, |out| Screen::stdout().draw(out, &explanation::document(result))),
+pub(crate) fn explanation(out: &mut dyn Write, result: &Explanation, how: Presentation) -> io::Result<()> {
+    match how.format {
+        OutputFormat::Table => on_screen(out, explanation::document(result, how.details), how.details),
         OutputFormat::Json => json(out, result),
-        OutputFormat::Markdown => buffered(out, |out| markdown::draw(out, &explanation::document(result))),
+        OutputFormat::Markdown => as_markdown(out, explanation::document(result, how.details), how.details),
         OutputFormat::Csv => explanation::csv(out, result),
         OutputFormat::Junit => buffered(out, |out| explanation::junit(out, result)),
     }
+}
+
+/// The title is left out, so that the first line is the answer.
+fn on_screen(out: &mut dyn Write, mut document: Document, details: bool) -> io::Result<()> {
+    document.title.clear();
+    document.sections.retain(|section| details || !section.minor);
+    buffered(out, |out| Screen::stdout().draw(out, &document))
+}
+
+fn as_markdown(out: &mut dyn Write, mut document: Document, details: bool) -> io::Result<()> {
+    document.sections.iter_mut().for_each(|section| section.minor &= !details);
+    buffered(out, |out| markdown::draw(out, &document))
 }
 
 /// Indented JSON, streamed.

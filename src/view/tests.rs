@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::card::Card;
 use super::terminal::Screen;
-use super::{OutputFormat, html, scorecard};
+use super::{NextSteps, OutputFormat, Presentation, html, scorecard};
 use crate::domain::scorecard::Scorecard;
 use crate::stats::interval::{proportion, youden};
 
@@ -47,21 +47,21 @@ fn result(scanners: &[Value]) -> Scorecard {
 
 fn on_screen(card: &Scorecard, width: usize, colour: bool) -> String {
     let mut out = Vec::new();
-    Screen { width, colour }.draw(&mut out, &Card::new(card).for_terminal()).unwrap();
+    Screen { width, colour }.draw(&mut out, &Card::new(card).document(true)).unwrap();
     String::from_utf8(out).unwrap()
 }
 
 fn written(card: &Scorecard, format: OutputFormat) -> String {
     let mut out = Vec::new();
-    scorecard(&mut out, card, format).unwrap();
+    scorecard(&mut out, card, Presentation { format, details: false }, NextSteps::None).unwrap();
     String::from_utf8(out).unwrap()
 }
 
 #[test]
 fn the_best_scanner_comes_first_and_a_failed_one_has_no_number() {
     let text = on_screen(&result(&[crashed(), scanner("quiet", 0.0, 0.0), scanner("keen", 150.0, 20.0)]), 80, false);
-    assert!(text.find("keen") < text.find("quiet") && text.find("quiet") < text.find("crashy"));
-    assert!(text.contains("65.00%") && text.contains("n/a") && text.contains("failed: crashy: exit status 139"));
+    assert!(text.find("\nkeen") < text.find("\nquiet") && text.find("\nquiet") < text.find("\ncrashy"));
+    assert!(text.contains("65%") && text.contains("n/a") && text.contains("failed: crashy: exit status 139"));
     let row = text.lines().find(|line| line.starts_with("crashy")).unwrap();
     assert!(row.contains("no score") && !row.contains(|c: char| c.is_ascii_digit()), "{row}");
 }
@@ -72,7 +72,7 @@ fn any_width_holds_every_line_and_loses_no_number() {
     for count in [1, 2, 9] {
         let card = result(&scanners[..count]);
         // The gate's bound, which each band repeats, is not among them.
-        let percentages = |text: &str| text.matches(".00%").count() + text.matches(".50%").count();
+        let percentages = |text: &str| text.matches('%').count() - text.matches("49.9%").count();
         let all = percentages(&on_screen(&card, 2000, false));
         for width in [30, 40, 60, 80, 120] {
             let text = on_screen(&card, width, false);

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use console::measure_text_width;
 
+pub(crate) use crate::domain::words::counted;
+
 /// GitHub Actions still obeys this older form of a command, anywhere in a line of its log.
 const OLD_CI_COMMAND: &str = "##[";
 
@@ -58,7 +60,7 @@ fn pieces(word: &str, width: usize) -> Vec<&str> {
     if fits(word) {
         return vec![word];
     }
-    let parts = word.split_inclusive(['/', '-', '_']);
+    let parts = word.split_inclusive(['/', '-', '_', '.']);
     parts.flat_map(|part| if fits(part) { vec![part] } else { part.split_inclusive(|_| true).collect() }).collect()
 }
 
@@ -67,24 +69,23 @@ pub(super) fn shortened(text: &str, longest: usize) -> Cow<'_, str> {
     text.char_indices().nth(longest).map_or(Cow::Borrowed(text), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
-/// "1 case", "2,740 cases".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    let digits = count.to_string();
-    let mut grouped = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            grouped.push(',');
-        }
-        grouped.push(digit);
-    }
-    format!("{grouped} {noun}{}", if count == 1 { "" } else { "s" })
+/// With a capital first letter, to start a title.
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The first `most` items, and how many more there are.
 pub(super) fn some_of(items: impl IntoIterator<Item = impl Into<String>>, most: usize) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(most).map(Into::into).collect();
-    shown.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("{more} more")));
+    // One more item is no longer than "1 more".
+    if let Some(next) = items.next() {
+        shown.push(match items.count() {
+            0 => next.into(),
+            others => format!("{} more", others + 1),
+        });
+    }
     match shown.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => shown.concat(),

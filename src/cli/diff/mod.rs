@@ -2,7 +2,6 @@
 
 mod watch;
 
-use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -21,12 +20,7 @@ use crate::view;
 use crate::view::diff::DiffFormat;
 use crate::view::progress::ProgressDisplay;
 
-const EXAMPLES: &str = "Examples:
-  sastmark diff before.sarif after.sarif
-  sastmark diff --base main --scanner semgrep.toml --annotations rules --repos python";
-
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
 #[command(override_usage = "sastmark diff [OPTIONS] BEFORE AFTER
        sastmark diff [OPTIONS] --base REF --scanner FILE [--annotations DIR] [CODE]...")]
 pub(super) struct Args {
@@ -157,8 +151,7 @@ fn open_side(argument: &str, source: Option<&Target>) -> Result<Side> {
 
 fn present(diff: &Diff, args: &Args) -> Result<Exit> {
     show::print(|out| view::diff::write(out, diff, args.format, args.limit))?;
-    // A table on the terminal has just shown them.
-    if args.format != DiffFormat::Table || !io::stdout().is_terminal() {
+    if args.format != DiffFormat::Table || show::hides_warnings(view::OutputFormat::Table) {
         let warnings = diff.notices.iter().filter(|notice| notice.level == Level::Warning);
         warnings.for_each(|notice| show::say(&format!("warning: {}", notice.message)));
     }

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::lanes::LaneKind;
 use crate::lanes::command::Commands;
 use crate::lanes::stop::Stop;
+use crate::view::progress::status_line;
 use crate::{scanners, store};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -41,6 +42,7 @@ pub(super) fn repeat(
         }
         // Listening lets the temporary files be removed at the end.
         let stop = Stop::listen(None)?;
+        status_line::clear();
         show::say("waiting for a change; Ctrl-C ends this");
         if !wait_for_change(&roots, &compared, &stop) {
             return Ok(Some(Exit::Done));

@@ -83,6 +83,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         min_ordinary,
         skip_failed: args.skip_failed,
     };
+    show::begin("reading the advisories, and their repositories");
     let built = build(&recipe, |done, all| show::say(&format!("looked at {done} of {all} repositories")))?;
     args.output.print(&built, view::campaign::pool::built)?;
     built.warnings.iter().chain(&built.exploratory).for_each(|warning| warn(warning));

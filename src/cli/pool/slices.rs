@@ -10,7 +10,7 @@ use crate::compare::ComparedRun;
 use crate::domain::scorecard::SCHEMA;
 use crate::error::Result;
 use crate::holdout::ledger::{Purpose, SliceLedger};
-use crate::holdout::pool::{adopt, record, rotation};
+use crate::holdout::pool::{adopt, decisions, record, rotation};
 use crate::suite::Request;
 use crate::view;
 
@@ -72,8 +72,9 @@ pub(super) struct Adopt {
 pub(super) fn status(args: Status) -> Result<Exit> {
     let ledger = SliceLedger::open(&args.pool)?;
     let untouched = Vec::from_iter(ledger.untouched());
-    let status = json!({ "schema": SCHEMA, "freeze_digest": ledger.freeze_digest, "untouched": untouched, "uses": ledger.entries });
-    args.output.print(&status, |out, _| view::campaign::pool::status(out, &ledger))?;
+    let decisions = decisions::decisions(&ledger);
+    let status = json!({ "schema": SCHEMA, "freeze_digest": ledger.freeze_digest, "untouched": untouched, "uses": ledger.entries, "decisions": decisions });
+    args.output.print(&status, |out, _| view::campaign::pool::status(out, &ledger, &decisions))?;
     Ok(Exit::Done)
 }
 

@@ -9,6 +9,7 @@ use crate::cli::show;
 use crate::domain::review::Judge;
 use crate::error::{Error, Result};
 use crate::review::{Review, ReviewServer};
+use crate::view::progress::status_line;
 
 /// Serves the review until the page's Finish button or Ctrl-C ends it.
 pub(super) fn serve(review: Review, judge: Judge, port: u16) -> Result<()> {
@@ -18,6 +19,7 @@ pub(super) fn serve(review: Review, judge: Judge, port: u16) -> Result<()> {
             .map_err(|error| Error::new(format!("cannot listen for signals: {error}")))?;
     }
     let server = ReviewServer::bind(review, judge, port, stop)?;
+    status_line::clear();
     show::say(&format!("open {}", server.address()));
     show::say("Each verdict is saved at once. Finish in the page, or Ctrl-C here, writes the result.");
     server.serve()

@@ -1,10 +1,13 @@
 //! Counts and metrics: the numbers in a result.
 
+mod display;
 pub(crate) mod names;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
+
+pub(crate) use self::display::{display_name, is_custom_metric};
 
 pub(crate) type Counts = IndexMap<String, Count>;
 pub(crate) type Metrics = IndexMap<String, Metric>;

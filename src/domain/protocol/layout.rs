@@ -9,6 +9,7 @@ use crate::domain::settings::Bounds;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Layout {
     pub(crate) name: &'static str,
+    pub(crate) basis: Basis,
     /// The metrics that lead, in order.
     pub(crate) headline: &'static [&'static str],
     /// The metric that orders scanners; none where the protocol forbids a single ranking.
@@ -40,6 +41,15 @@ pub(crate) struct Layout {
     pub(crate) matches_cwes: bool,
     /// Its numbers belong to layers that no custom metric may blend.
     pub(crate) has_layers: bool,
+}
+
+/// What a result rests on. It decides how the result is shown, saved and compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// Each scanner's verdicts on the cases of a key.
+    Cases,
+    /// The issues that the scanners report, and a judged sample of them: `Scorecard::survey`.
+    Issues,
 }
 
 /// What `report --publish` does.
@@ -79,6 +89,7 @@ const NONE: Bounds = Bounds { min: None, max: Some(0.0) };
 
 const LABELLED: Layout = Layout {
     name: "labelled",
+    basis: Basis::Cases,
     headline: &[metric::YOUDEN_J, metric::TPR, metric::FPR],
     rank_by: Some(metric::YOUDEN_J),
     group: "category",
@@ -99,6 +110,7 @@ const LABELLED: Layout = Layout {
 
 const BASELINE: Layout = Layout {
     name: "baseline",
+    basis: Basis::Cases,
     headline: &[metric::F1, metric::PRECISION, metric::RECALL],
     rank_by: Some(metric::F1),
     group: "family",
@@ -119,6 +131,7 @@ const BASELINE: Layout = Layout {
 
 const CHAIN: Layout = Layout {
     name: "chain",
+    basis: Basis::Cases,
     headline: &[metric::YOUDEN_J, metric::CWE_CREDIT, metric::CHAIN_SCORE],
     rank_by: None,
     group: "category",
@@ -145,6 +158,7 @@ const CHAIN: Layout = Layout {
 
 const HUNT: Layout = Layout {
     name: "hunt",
+    basis: Basis::Cases,
     headline: &[metric::F1, metric::PRECISION, metric::RECALL, metric::DECOY_FP_RATE],
     rank_by: Some(metric::F1),
     group: "severity",
@@ -165,6 +179,7 @@ const HUNT: Layout = Layout {
 
 const FIXES: Layout = Layout {
     name: "fixes",
+    basis: Basis::Cases,
     headline: &[metric::QUIET_RECALL, metric::RECALL, metric::PRECISION],
     rank_by: Some(metric::QUIET_RECALL),
     group: "family",
@@ -191,6 +206,7 @@ const FIXES: Layout = Layout {
 
 const PUSHES: Layout = Layout {
     name: "pushes",
+    basis: Basis::Cases,
     headline: &[metric::CATCH_RATE, metric::FALSE_ALARM_RATE, metric::COVERAGE],
     rank_by: None,
     group: "family",
@@ -216,6 +232,7 @@ const PUSHES: Layout = Layout {
 
 const SURVEY: Layout = Layout {
     name: "survey",
+    basis: Basis::Issues,
     headline: &[metric::PRECISION, metric::RELATIVE_RECALL],
     rank_by: None,
     group: "family",

@@ -5,7 +5,7 @@ mod layout;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::layout::{Layout, Publishing};
+pub(crate) use self::layout::{Basis, Layout, Publishing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

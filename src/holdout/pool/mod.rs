@@ -3,6 +3,7 @@
 pub(crate) mod adopt;
 mod advisories;
 mod build;
+pub(crate) mod decisions;
 mod eligibility;
 mod extract;
 mod freeze;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Owed, Session, shared};
 use crate::domain::scan::Ending;
 use crate::domain::target::Code;
+use crate::domain::words::counted;
 use crate::error::Result;
 use crate::run::events::Event;
 use crate::run::plan::{self, Slot};
@@ -104,12 +105,11 @@ impl Session<'_> {
             let notice = format!("reusing {} stored scan(s) of the same code by the same scanner", reused.len());
             self.observer.tell(Event::Notice(&notice));
         }
-        let failed: BTreeSet<_> = (settled.iter())
-            .filter_map(
-                |(slot, ending)| if let Ending::Failed(why) = ending { Some((&slot.id.target, why)) } else { None },
-            )
-            .collect();
-        failed.iter().for_each(|(target, why)| self.observer.tell(Event::Notice(&format!("{target}: {why}"))));
+        let failed = settled.iter().filter(|(_, ending)| matches!(ending, Ending::Failed(_)));
+        if let targets @ 1.. = failed.map(|(slot, _)| slot.target).collect::<BTreeSet<_>>().len() {
+            let notice = format!("no code for {}; the result will say why", counted(targets, "target"));
+            self.observer.tell(Event::Notice(&notice));
+        }
         order::shuffle(&mut tasks, |task| &self.targets[task.slots[0].target])?;
         // Batches are cut, and halved after a crash, in this order.
         order::shuffle(&mut fast, |slot| &self.targets[slot.target])?;

@@ -1,6 +1,7 @@
 //! Holds each finding near a case against the match rule, condition by condition.
 
 mod entries;
+pub(crate) mod place;
 
 use indexmap::IndexMap;
 

@@ -6,9 +6,11 @@ pub(crate) mod review;
 
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
+
 use super::document::{Block, Cell, Document, Remark, Section, Table, Tone};
 use super::terminal::Screen;
-use super::text::{counted, plain};
+use super::text::{counted, plain, some_of};
 use crate::domain::verified::{Gravity, Verified};
 use crate::holdout::guard::GuardSearch;
 use crate::suite::freeze::Frozen;
@@ -61,16 +63,24 @@ pub(crate) fn frozen(out: &mut dyn Write, frozen: &Frozen) -> io::Result<()> {
 }
 
 pub(crate) fn verified(out: &mut dyn Write, verified: &Verified) -> io::Result<()> {
-    let remarks = verified.problems.iter().take(MAX_PROBLEMS).map(|problem| {
+    // Many cases may share one cause, such as a repository that can't be reached.
+    let mut by_cause: IndexMap<(&'static str, &str), (Tone, Vec<&String>)> = IndexMap::new();
+    for problem in &verified.problems {
         let (label, tone) = match problem.gravity {
             Gravity::Fault => ("fault", Tone::Bad),
             Gravity::Unchecked => ("unchecked", Tone::Bad),
             Gravity::Doubt => ("doubt", Tone::Doubtful),
         };
-        Remark { label, tone, text: format!("{}: {}", problem.subject, problem.message) }
+        by_cause.entry((label, &problem.message)).or_insert((tone, Vec::new())).1.push(&problem.subject);
+    }
+    let causes = by_cause.len();
+    let remarks = by_cause.into_iter().take(MAX_PROBLEMS).map(|((label, message), (tone, subjects))| Remark {
+        label,
+        tone,
+        text: format!("{}: {message}", some_of(subjects, MAX_PROBLEMS)),
     });
     let mut blocks = vec![Block::Notices(remarks.collect())];
-    if let more @ 1.. = verified.problems.len().saturating_sub(MAX_PROBLEMS) {
+    if let more @ 1.. = causes.saturating_sub(MAX_PROBLEMS) {
         blocks.push(Block::Caption(format!("and {more} more, which --format json lists")));
     }
     let mut tally = vec![counted(verified.count(Gravity::Fault), "fault")];

@@ -7,10 +7,11 @@ use crate::compare::p_value;
 use crate::holdout::ledger::SliceLedger;
 use crate::holdout::pool::BuiltPool;
 use crate::holdout::pool::adopt::{Adoption, AdoptionTest};
+use crate::holdout::pool::decisions::{Decision, DecisionVerdict, replayed_slices};
 use crate::holdout::pool::record::RecordedUse;
 use crate::holdout::pool::size::{PoolSize, RequiredSize, SlicePrecision};
-use crate::view::document::{Block, Cell, Section, Table};
-use crate::view::text::counted;
+use crate::view::document::{Block, Cell, Section, Table, Tone};
+use crate::view::text::{counted, some_of};
 
 fn row<const N: usize>(cells: [String; N]) -> Vec<Cell> {
     cells.into_iter().map(Cell::text).collect()
@@ -55,19 +56,38 @@ pub(crate) fn built(out: &mut dyn Write, built: &BuiltPool) -> io::Result<()> {
     draw(out, title, [Section::new("", [Block::Facts(facts)])].into_iter().chain(slices).chain(left_out))
 }
 
-pub(crate) fn status(out: &mut dyn Write, ledger: &SliceLedger) -> io::Result<()> {
-    let mut rows = Vec::new();
-    for &slice in &ledger.slices {
-        let uses = ledger.uses(slice);
-        rows.extend(
-            uses.map(|it| row([slice.to_string(), it.purpose.name().into(), it.decision.clone(), it.date.clone()])),
-        );
-        if ledger.uses(slice).next().is_none() {
-            rows.push(row([slice.to_string(), "untouched".into(), String::new(), String::new()]));
-        }
-    }
-    let title = format!("The chain of {} holds: {}.", ledger.path, counted(ledger.entries.len(), "row"));
-    draw(out, title, Section::of_table("", Table::new(["slice", "use", "decision", "date"], rows)))
+pub(crate) fn status(out: &mut dyn Write, ledger: &SliceLedger, decisions: &[Decision]) -> io::Result<()> {
+    let slices = |slices: &[u32]| {
+        let noun = if slices.len() == 1 { "slice" } else { "slices" };
+        format!("{noun} {}", some_of(slices.iter().map(u32::to_string), usize::MAX))
+    };
+    let title = match &Vec::from_iter(ledger.untouched())[..] {
+        [] => "Every slice has been used, so a new decision needs a new pool.".to_owned(),
+        untouched => format!("A new decision can still be judged on {}.", slices(untouched)),
+    };
+    let rows = decisions.iter().map(|decision| {
+        let uses = decision.uses.iter().map(|it| format!("{} ({})", it.slice, it.purpose.name()));
+        let [name, uses, date] = [&decision.name, &Vec::from_iter(uses).join(", "), &decision.date].map(Cell::text);
+        vec![name, verdict(decision), uses, date]
+    });
+    let table = Section::of_table("", Table::new(["decision", "verdict", "slices", "date"], rows));
+    let replayed = match &replayed_slices(ledger)[..] {
+        [] => String::new(),
+        replayed => format!("Runs have replayed {}. ", slices(replayed)),
+    };
+    let chain = format!("The chain of {} holds: {}.", ledger.path, counted(ledger.entries.len(), "row"));
+    draw(out, title, [table.unwrap_or_default().caption(replayed + &chain)])
+}
+
+fn verdict(decision: &Decision) -> Cell {
+    let (text, tone) = match decision.verdict {
+        None => ("none sought", Tone::Plain),
+        Some(DecisionVerdict::Pending) => ("not judged yet", Tone::Doubtful),
+        Some(DecisionVerdict::Adopted) => ("adopted", Tone::Good),
+        Some(DecisionVerdict::NotAdopted) => ("not adopted", Tone::Bad),
+        Some(DecisionVerdict::Unknown) => ("its record is missing", Tone::Doubtful),
+    };
+    Cell::text(text).toned(tone).aside(decision.exploratory.then(|| "(exploratory)".to_owned()))
 }
 
 pub(crate) fn entered(out: &mut dyn Write, entered: &RecordedUse) -> io::Result<()> {

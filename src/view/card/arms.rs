@@ -2,8 +2,8 @@
 
 use super::Card;
 use crate::domain::arm::{Budget, EXPLORATORY};
-use crate::domain::metric::Unit;
 use crate::domain::metric::names::metric;
+use crate::domain::metric::{Unit, display_name};
 use crate::domain::scorecard::ScannerScore;
 use crate::view::document::{Cell, Section, Table, Tone};
 use crate::view::number;
@@ -12,19 +12,31 @@ use crate::view::text::some_of;
 /// These have a table of their own.
 pub(super) const METRICS: [&str; 3] = [metric::CATCH_AT_1, metric::CATCH_AT_5, metric::CATCH_AT_10];
 
+/// The scanners that the answer names. The table has all.
+const MAX_IN_WORDS: usize = 4;
+
 impl Card<'_> {
     /// Catches mean little without their false alarms, so neither ranks the arms alone.
     pub(super) fn catches_and_alarms(&self) -> String {
-        let sentence = |scanner: &ScannerScore| {
-            let name = &scanner.profile.name;
+        let is_void = |scanner: &&ScannerScore| scanner.arm.as_ref().is_some_and(|arm| arm.is_void);
+        let (void, rated): (Vec<_>, Vec<_>) = self.scored().partition(is_void);
+        let mut sentences = Vec::new();
+        if !void.is_empty() {
+            let names = some_of(void.iter().map(|scanner| &scanner.profile.name), MAX_IN_WORDS);
+            sentences.push(format!("The slice is void for {names}."));
+        }
+        for (at, scanner) in rated.iter().take(MAX_IN_WORDS).enumerate() {
             let rate = |metric: &str| scanner.metrics.get(metric).map_or(number::ABSENT.into(), number::value);
-            if scanner.arm.as_ref().is_some_and(|arm| arm.is_void) {
-                return format!("the slice is void for {name}");
-            }
-            let (caught, alarms) = (rate(metric::CATCH_RATE), rate(metric::FALSE_ALARM_RATE));
-            format!("{name} catches {caught} of the vulnerable changes with false alarms on {alarms} of the ordinary")
-        };
-        format!("On this slice, {}.", some_of(self.scored().map(sentence), 3))
+            let (name, caught, alarms) =
+                (&scanner.profile.name, rate(metric::CATCH_RATE), rate(metric::FALSE_ALARM_RATE));
+            sentences.push(match at {
+                0 => format!(
+                    "{name} catches {caught} of the vulnerable changes, and flags {alarms} of the ordinary ones."
+                ),
+                _ => format!("{name} catches {caught} and flags {alarms}."),
+            });
+        }
+        sentences.join(" ")
     }
 
     pub(in crate::view) fn budgets(&self) -> Option<Section> {
@@ -55,16 +67,18 @@ impl Card<'_> {
         let rows =
             arms().flat_map(|(scanner, arm)| arm.budgets.iter().map(|budget| row(scanner, arm.has_scores, budget)));
         let table = Table::new(["scanner", "budget", "threshold", "caught", "false alarms"], rows);
-        Section::of_table("Catch at a false-alarm budget", table)
+        let section = Section::of_table("Catch at a false-alarm budget", table)?;
+        // Without scores there is no threshold to choose, so the table mostly repeats the leaderboard.
+        Some(if arms().any(|(_, arm)| arm.has_scores) { section } else { section.minor() })
     }
 
     pub(super) fn held_out(&self) -> Option<Section> {
         let rows = self.scored().flat_map(|scanner| {
             scanner.arm.iter().flat_map(|arm| &arm.held_out).filter_map(|(metric, value)| {
-                let (unseen, theirs) = (scanner.metrics.get(metric)?, number::quantity(*value, Unit::Fraction));
+                let (unseen, theirs) = (scanner.metrics.get(metric)?, number::as_given(*value, Unit::Fraction));
                 Some(vec![
                     Cell::text(&scanner.profile.name),
-                    Cell::text(metric),
+                    Cell::text(display_name(metric)),
                     Cell::metric(unseen),
                     Cell::number(theirs),
                 ])

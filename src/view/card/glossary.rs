@@ -1,57 +1,53 @@
-//! What the metrics' names mean. Outputs keep the names themselves, since gates and JSON use them.
+//! What the metrics and outcomes mean, and which numbers stand together.
 
 use crate::domain::metric::names::{count, metric};
-use crate::domain::protocol::{Layout, Protocol};
+use crate::domain::protocol::{Layout, Outcome, Protocol};
 use crate::domain::rule::{Leftovers, Rule};
+
+pub(in crate::view) const STRAYS: &str = "A stray is a false positive that belongs to no case of the key.";
 
 /// How to read the leaderboard.
 pub(super) fn legend(protocol: Protocol, rule: Rule) -> &'static str {
     match protocol {
         Protocol::Labelled => {
-            "tpr is the share of vulnerable cases flagged and fpr that of safe ones, as means over categories. youden_j \
-             is tpr less fpr: guessing scores 0."
+            "The rates are means over categories. Youden's J is the first less the second, so guessing scores 0%."
         }
         Protocol::Survey => {
-            "precision is the share of a scanner's issues that are true, and relative_recall its share of the true issues \
+            "Precision is the share of a scanner's issues that are true, and relative recall its share of the true issues \
              that any scanner found."
         }
         Protocol::Baseline if rule.leftovers == Leftovers::Unjudged => {
-            "recall is the share of the known flaws that were found. precision needs a review of the findings that the key \
+            "Recall is the share of the known flaws that were found. Precision needs a review of the findings that the key \
              doesn't list."
         }
         Protocol::Baseline => {
-            "precision is the share of findings that were expected, recall the share of expected ones that were found, \
-             and f1 their harmonic mean."
+            "Precision is the share of findings that were expected, recall the share of expected ones that were found, \
+             and F1 their harmonic mean."
         }
         Protocol::Chain => {
-            "Three answers that are never averaged: youden_j for judging flows, cwe_credit for naming the weakness, \
-             and chain_score (from 0 to 2, over the scored applications alone) for connecting the path."
+            "Three answers that are never averaged: Youden's J for judging flows, CWE credit for naming the weakness, \
+             and the chain score (from 0 to 2) for connecting the path."
         }
         Protocol::Hunt => {
-            "precision is the share of findings that match an entry, recall the share of entries found, f1 their \
-             harmonic mean, and decoy_fp_rate the share of clean decoys flagged."
+            "Precision is the share of findings that match a planted flaw, recall the share of flaws found, and F1 their \
+             harmonic mean. A decoy is a target with no flaw."
         }
         Protocol::Pushes => {
-            "catch_rate is the share of vulnerable changes caught, false_alarm_rate that of ordinary changes with any \
-             finding, and coverage that of all changes that the scanner could analyse."
+            "The catch rate is the share of vulnerable changes caught, the false-alarm rate that of ordinary changes with \
+             any finding, and coverage that of all changes that the scanner could analyse."
         }
         Protocol::Fixes => {
-            "recall is the share of cases detected before the fix; quiet_recall counts only those that are also silent \
-             after it. precision comes from a reviewed sample."
+            "Recall is the share of cases detected before the fix; quiet recall counts only those that are also silent \
+             after it. Precision comes from a reviewed sample."
         }
     }
 }
 
-/// How to read those of the other metrics whose names would mislead.
-pub(super) fn footnote(protocol: Protocol) -> &'static str {
-    match protocol {
-        Protocol::Fixes => "stability is the share of findings that only one of two runs gave, so 0% is best.",
-        Protocol::Labelled
-        | Protocol::Baseline
-        | Protocol::Chain
-        | Protocol::Hunt
-        | Protocol::Pushes
-        | Protocol::Survey => "",
+/// How to read a metric whose name would mislead.
+pub(super) fn gloss(name: &str) -> Option<&'static str> {
+    match name {
+        metric::STABILITY => Some("Stability is the share of findings that only one of two runs gave, so 0% is best."),
+        _ => None,
     }
 }
 
@@ -64,4 +60,29 @@ pub(in crate::view) fn leading(layout: Layout) -> Vec<&'static str> {
         name => vec![name],
     };
     layout.headline.iter().flat_map(with_companions).collect()
+}
+
+/// The counts that the leaderboard adds, where its rates don't show how much noise there is.
+pub(super) fn leading_counts(protocol: Protocol, rule: Rule) -> &'static [&'static str] {
+    match protocol {
+        Protocol::Baseline if rule.leftovers == Leftovers::Unjudged => &[count::UNJUDGED],
+        Protocol::Baseline => &[count::FP],
+        Protocol::Fixes => &[count::FIXED_ALERTS, count::BENIGN_ALERTS],
+        Protocol::Labelled | Protocol::Chain | Protocol::Hunt | Protocol::Pushes | Protocol::Survey => &[],
+    }
+}
+
+pub(in crate::view) fn outcome_name(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Tp => "true positive",
+        Outcome::Fp => "false positive",
+        Outcome::Fn => "false negative",
+        Outcome::Tn => "true negative",
+        Outcome::DecoyClean => "decoy left alone",
+        Outcome::DecoyFlagged => "decoy flagged",
+        Outcome::FalseAlarm => "false alarm",
+        Outcome::NotCovered => "not covered",
+        Outcome::NotRun => "not run",
+        other => other.name(),
+    }
 }

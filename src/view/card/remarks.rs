@@ -1,8 +1,8 @@
 //! Reasons to distrust the numbers, and notes: failed scans first.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use super::Card;
+use super::{Card, has_rule_tests};
 use crate::domain::report::Status;
 use crate::domain::scorecard::{Level, Notice, ScanSummary, ScannerScore, Scorecard};
 use crate::view::document::{Block, Remark, Section, Tone};
@@ -10,27 +10,64 @@ use crate::view::text::{counted, some_of};
 
 /// Distinct reasons that are spelled out for one scanner; the JSON has them all.
 const MAX_REASONS: usize = 5;
+const FAILED: &str = "failed";
+const WARNING: &str = "warning";
 
 impl Card<'_> {
     pub(in crate::view) fn remarks(&self) -> Option<Section> {
-        let mut sayers: IndexMap<_, (Remark, Vec<&str>)> = IndexMap::new();
-        for scanner in &self.scanners {
-            for remark in of_scanner(scanner) {
-                let entry = sayers.entry((remark.label, remark.text.clone())).or_insert((remark, Vec::new()));
-                entry.1.push(&scanner.profile.name);
-            }
+        Some(Section::new("", [self.notices(|_| true)?]))
+    }
+
+    /// Failed scans, warnings, and why the run is exploratory.
+    pub(super) fn doubts(&self) -> Option<Block> {
+        self.notices(|remark| remark.tone != Tone::Plain)
+    }
+
+    pub(in crate::view) fn notes(&self) -> Option<Block> {
+        self.notices(|remark| remark.tone == Tone::Plain)
+    }
+
+    /// Failed scans and warnings, as lines for standard error.
+    pub(in crate::view) fn warnings(&self) -> Vec<String> {
+        let line = |remark: Remark| match remark.label {
+            FAILED => Some(format!("warning: a scan failed or is missing: {}", remark.text)),
+            WARNING => Some(format!("warning: {}", remark.text)),
+            _ => None,
+        };
+        self.merged_remarks().into_iter().filter_map(line).collect()
+    }
+
+    fn notices(&self, is_wanted: fn(&Remark) -> bool) -> Option<Block> {
+        let remarks: Vec<_> = self.merged_remarks().into_iter().filter(is_wanted).collect();
+        (!remarks.is_empty()).then_some(Block::Notices(remarks))
+    }
+
+    /// Each remark once, with the names of all the scanners that it is about.
+    fn merged_remarks(&self) -> Vec<Remark> {
+        let mut by_text: IndexMap<_, (Remark, IndexSet<&str>)> = IndexMap::new();
+        let of_run = of_run(self.result).map(|remark| (remark, None));
+        let of_scanners = self.scanners.iter().flat_map(|scanner| {
+            of_scanner(self.result, scanner).into_iter().map(move |remark| (remark, Some(scanner.profile.name.as_str())))
+        });
+        for (remark, name) in of_run.chain(of_scanners) {
+            let entry = by_text.entry((remark.label, remark.text.clone())).or_insert((remark, IndexSet::new()));
+            entry.1.extend(name);
         }
-        let named = sayers
-            .into_values()
-            .map(|(remark, names)| Remark { text: format!("{}: {}", names.join(", "), remark.text), ..remark });
-        let remarks = gravest_first(of_run(self.result).chain(named));
-        (!remarks.is_empty()).then(|| Section::new("", [Block::Notices(remarks)]))
+        let named = |(remark, names): (Remark, IndexSet<&str>)| {
+            let who = match names.len() {
+                0 => return remark,
+                all @ 3.. if all == self.scanners.len() => "each scanner".to_owned(),
+                _ => Vec::from_iter(names).join(", "),
+            };
+            Remark { text: format!("{who}: {}", remark.text), ..remark }
+        };
+        gravest_first(by_text.into_values().map(named))
     }
 }
 
 /// All that bears on one scanner's numbers.
 pub(in crate::view) fn remarks_on(card: &Scorecard, scanner: &ScannerScore) -> Vec<Remark> {
-    gravest_first(of_run(card).chain(of_scanner(scanner)))
+    gravest_first(of_run(card).chain(of_scanner(card, scanner)))
 }
 
 fn gravest_first(remarks: impl Iterator<Item = Remark>) -> Vec<Remark> {
@@ -45,16 +82,16 @@ fn of_run(card: &Scorecard) -> impl Iterator<Item = Remark> {
     exploratory.chain(card.notices.iter().map(Remark::from))
 }
 
-fn of_scanner(scanner: &ScannerScore) -> Vec<Remark> {
+fn of_scanner(card: &Scorecard, scanner: &ScannerScore) -> Vec<Remark> {
     let failures = by_reason(scanner, |scan| {
         let reason = || scan.reason.as_deref().unwrap_or("no reason was recorded");
         (scan.status == Status::Failed).then(reason).into_iter().collect()
     });
     let doubts = by_reason(scanner, |scan| scan.facts.warnings.iter().map(String::as_str).collect());
 
-    let mut remarks: Vec<_> = failures.map(|text| Remark { label: "failed", tone: Tone::Bad, text }).collect();
+    let mut remarks: Vec<_> = failures.map(|text| Remark { label: FAILED, tone: Tone::Bad, text }).collect();
     remarks.extend(doubts.map(Notice::warning).map(|notice| Remark::from(&notice)));
-    remarks.extend(scanner.notices.iter().chain(&setup_notices(scanner)).map(Remark::from));
+    remarks.extend(scanner.notices.iter().chain(&setup_notices(card, scanner)).map(Remark::from));
     remarks
 }
 
@@ -76,9 +113,9 @@ fn by_reason<'a>(
     spelled.chain((others > 0).then(|| format!("{} for other reasons, which the JSON lists", counted(others, "scan"))))
 }
 
-fn setup_notices(scanner: &ScannerScore) -> Vec<Notice> {
+fn setup_notices(card: &Scorecard, scanner: &ScannerScore) -> Vec<Notice> {
     let mut notices = Vec::new();
-    if !scanner.unmapped_rules.is_empty() {
+    if !scanner.unmapped_rules.is_empty() && !has_rule_tests(card) {
         let mut rules: Vec<_> = scanner.unmapped_rules.iter().collect();
         rules.sort_by_key(|(_, findings)| std::cmp::Reverse(**findings));
         notices.push(Notice::warning(format!(
@@ -100,7 +137,7 @@ impl From<&Notice> for Remark {
     fn from(notice: &Notice) -> Self {
         let (label, tone) = match notice.level {
             Level::Note => ("note", Tone::Plain),
-            Level::Warning => ("warning", Tone::Doubtful),
+            Level::Warning => (WARNING, Tone::Doubtful),
         };
         Self { label, tone, text: notice.message.clone() }
     }

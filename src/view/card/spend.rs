@@ -5,9 +5,9 @@ use std::iter::once;
 use indexmap::IndexMap;
 
 use super::Card;
-use super::tables::cell;
-use crate::domain::metric::Unit;
+use super::tables::{cell, header};
 use crate::domain::metric::names::{count, metric};
+use crate::domain::metric::{Unit, display_name};
 use crate::domain::scan::{ModelSpend, Spend};
 use crate::domain::scorecard::ScannerScore;
 use crate::view::document::{Cell, Section, Table};
@@ -58,10 +58,10 @@ impl Card<'_> {
             let cells = names.iter().map(|name| cell(&scanner.counts, &scanner.metrics, name));
             once(Cell::text(&scanner.profile.name)).chain(cells).collect()
         });
-        let section = Section::of_table("Spend", Table::new(once("scanner").chain(names.iter().copied()), rows))?;
+        let section = Section::of_table("Spend", Table::new(header("scanner", &names), rows))?;
         Some(section.caption(
-            "usd is for all repeats and any smoke test; usd_per_true_finding is for one repeat, and \
-             usd_per_case for one scan of one case.",
+            "The cost is for all repeats and any smoke test. That per true finding is for one repeat, and \
+             that per case for one scan of one case.",
         ))
     }
 
@@ -86,8 +86,8 @@ impl Card<'_> {
                     .collect()
             })
         });
-        let figures = spend_figures(&Spend::default()).map(|(name, _)| name);
-        let header = ["scanner", "model", "served as"].into_iter().chain(figures).chain(["reasoning_tokens"]);
+        let figures = spend_figures(&Spend::default()).map(|(name, _)| display_name(name));
+        let header = ["scanner", "model", "served as"].into_iter().chain(figures).chain(["reasoning tokens"]);
         Section::of_table("Spend by model", Table::new(header, rows))
     }
 
@@ -101,12 +101,12 @@ impl Card<'_> {
                 let lead = [Cell::text(*name), Cell::number(number::quantity(usd, Unit::Usd))];
                 lead.into_iter().chain(counts.map(|(_, count)| Cell::count(count))).collect()
             });
-            let header = once(kind).chain(spend_figures(&Spend::default()).map(|(name, _)| name));
+            let header = once(kind).chain(spend_figures(&Spend::default()).map(|(name, _)| display_name(name)));
             let title = format!("Spend of {} by {kind}, dearest first", scanner.profile.name);
             let section = Section::of_table(title, Table::new(header, rows))?.minor();
             Some(match shares.len().saturating_sub(most) {
                 0 => section,
-                more => section.caption(format!("{more} more are in --format json and --format csv.")),
+                more => section.caption(format!("--format json and --format csv have {more} more.")),
             })
         })
     }

@@ -3,9 +3,11 @@
 use std::iter::once;
 
 use super::{Card, cell};
+use crate::domain::metric::display_name;
 use crate::domain::metric::names::count;
 use crate::domain::scorecard::{Group, ScannerScore};
 use crate::view::document::{Cell, Section, Table};
+use crate::view::text::capitalised;
 
 impl Card<'_> {
     /// One section for each split that divides the cases.
@@ -19,13 +21,14 @@ impl Card<'_> {
     fn split(&self, split: &str, groups: &[Group]) -> Option<Section> {
         let metrics = self.layout.group_metrics;
         let lead = metrics.first()?;
+        let kind = if split == "labelled_by" { "labeller" } else { split };
         let table = if self.scored().count() == 1 {
             let columns = || once(count::CASES).chain(metrics.iter().copied());
             let row = |group: &Group| {
                 let numbers = columns().map(|name| cell(&group.counts, &group.metrics, name));
                 once(Cell::text(&group.name)).chain(numbers).collect()
             };
-            Table::new(once(split).chain(columns()), groups.iter().map(row))
+            Table::new(once(kind).chain(columns().map(display_name)), groups.iter().map(row))
         } else {
             let row = |(at, group): (usize, &Group)| {
                 let of_scanner = |scanner: &ScannerScore| {
@@ -34,8 +37,8 @@ impl Card<'_> {
                 };
                 once(Cell::text(&group.name)).chain(self.scored().map(of_scanner)).collect()
             };
-            self.by_scanner(split, groups.iter().enumerate().map(row))
+            self.by_scanner(kind, groups.iter().enumerate().map(row))
         };
-        Section::of_table(format!("{lead} by {split}"), table)
+        Section::of_table(format!("{} by {kind}", capitalised(display_name(lead))), table)
     }
 }

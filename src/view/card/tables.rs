@@ -6,17 +6,20 @@ use indexmap::IndexSet;
 
 use super::{Card, glossary, is_scored};
 use crate::domain::metric::names::metric;
-use crate::domain::metric::{Counts, Metrics};
+use crate::domain::metric::{Counts, Metric, Metrics, display_name, is_custom_metric};
 use crate::domain::report::Status;
 use crate::domain::scorecard::{Group, ScannerScore};
-use crate::view::document::{Bar, Cell, Section, Table, Tone};
+use crate::view::document::{Bar, Block, Cell, Section, Table, Tone};
 use crate::view::number;
+use crate::view::text::{counted, some_of};
 
+const MAX_COUNTS_SIDE_BY_SIDE: usize = 6;
 const REPEAT_METRICS: [&str; 3] = [metric::MEAN_RECALL, metric::PASS_AT_K, metric::PASS_ALL_K];
 
 impl<'a> Card<'a> {
     pub(in crate::view) fn leaderboard(&self) -> Option<Section> {
-        let columns = glossary::leading(self.layout);
+        let mut columns = glossary::leading(self.layout);
+        columns.extend(glossary::leading_counts(self.result.protocol, self.result.rule));
         let rows = self.scanners.iter().map(|scanner| {
             let cells = columns.iter().map(|name| match is_scored(scanner) {
                 true => Cell { bar: self.bar(scanner, name), ..cell(&scanner.counts, &scanner.metrics, name) },
@@ -24,7 +27,7 @@ impl<'a> Card<'a> {
             });
             once(scanner_cell(scanner)).chain(cells).collect()
         });
-        let section = Section::of_table("", Table::new(once("scanner").chain(columns.clone()), rows))?;
+        let section = Section::of_table("", Table::new(header("scanner", &columns), rows))?;
         Some(section.caption(self.legend()))
     }
 
@@ -40,51 +43,57 @@ impl<'a> Card<'a> {
 
     pub(in crate::view) fn counts(&self) -> Option<Section> {
         let names = names(self.scored().flat_map(|scanner| scanner.counts.keys()));
-        let rows = self.scored().map(|scanner| {
-            let counts = names.iter().map(|name| cell(&scanner.counts, &Metrics::new(), name));
-            once(Cell::text(&scanner.profile.name)).chain(counts).collect()
-        });
-        let table = Table::new(once("scanner").chain(names.iter().copied()), rows);
-        Section::of_table("Counts", table)
+        let count = |scanner: &ScannerScore, name: &str| cell(&scanner.counts, &Metrics::new(), name);
+        let table = if names.len() <= MAX_COUNTS_SIDE_BY_SIDE {
+            let rows = self.scored().map(|scanner| {
+                once(Cell::text(&scanner.profile.name)).chain(names.iter().map(|name| count(scanner, name))).collect()
+            });
+            Table::new(header("scanner", &names), rows)
+        } else {
+            let rows = names.iter().map(|name| {
+                once(Cell::text(display_name(name))).chain(self.scored().map(|scanner| count(scanner, name))).collect()
+            });
+            self.by_scanner("count", rows)
+        };
+        let section = Section::of_table("Counts", table)?;
+        let strays = self.scored().filter(|scanner| !scanner.strays.is_empty());
+        let strays =
+            strays.map(|scanner| format!("{} has {}", scanner.profile.name, counted(scanner.strays.len(), "stray")));
+        Some(match some_of(strays, 4) {
+            strays if strays.is_empty() => section,
+            strays => section.caption(format!("Over all scans, {strays}. {}", glossary::STRAYS)),
+        })
     }
 
     pub(in crate::view) fn other_metrics(&self) -> Option<Section> {
         let leading = glossary::leading(self.layout);
-        let names = names(self.scored().flat_map(|scanner| scanner.metrics.keys()));
         let shown_elsewhere =
             [&leading[..], &REPEAT_METRICS[..], &super::spend::METRICS[..], &super::arms::METRICS[..]].concat();
-        let rows = names.into_iter().filter(|name| !shown_elsewhere.contains(name)).map(|name| {
+        self.metrics_table("Other metrics", |name| !shown_elsewhere.contains(&name) && !is_custom_metric(name))
+    }
+
+    pub(super) fn custom_metrics(&self) -> Option<Section> {
+        self.metrics_table("Your metrics", is_custom_metric)
+    }
+
+    fn metrics_table(&self, title: &str, is_wanted: impl Fn(&str) -> bool) -> Option<Section> {
+        let mut names = names(self.scored().flat_map(|scanner| scanner.metrics.keys()));
+        names.retain(|name| is_wanted(name));
+        let rows = names.iter().map(|name| {
             let cells = self.scored().map(|scanner| cell(&Counts::new(), &scanner.metrics, name));
-            once(Cell::text(name)).chain(cells).collect()
+            once(Cell::text(display_name(name))).chain(cells).collect()
         });
-        let section = Section::of_table("Other metrics", self.by_scanner("metric", rows))?;
-        Some(section.caption(glossary::footnote(self.result.protocol)))
+        let glosses: Vec<_> = names.iter().filter_map(|name| glossary::gloss(name)).collect();
+        Some(Section::of_table(title, self.by_scanner("metric", rows))?.caption(glosses.join(" ")))
     }
 
-    /// One scanner's groups in full; several scanners side by side on the leading metric.
-    pub(in crate::view) fn groups(&self) -> Option<Section> {
-        if let [only] = self.scored().collect::<Vec<_>>()[..] {
-            let (lead, others) = self.layout.group_metrics.split_first()?;
-            let mut table = group_table(self.layout.group, &only.groups, self.layout.group_metrics);
-            // The counts are beside them, and every interval would not fit a line.
-            let metrics = table.rows.iter_mut().flat_map(|row| row.iter_mut().rev().take(others.len()));
-            metrics.for_each(|cell| *cell = Cell::number(std::mem::take(&mut cell.text)));
-            return Section::of_table(format!("{lead} by {}", self.layout.group), table);
-        }
-        let lead = self.layout.group_metrics.first()?;
-        let rows = self.group_names().into_iter().map(|name| {
-            let cells = self.scored().map(|scanner| match scanner.groups.iter().find(|group| group.name == name) {
-                Some(group) => cell(&group.counts, &group.metrics, lead),
-                None => Cell::number(number::ABSENT),
-            });
-            once(Cell::text(name)).chain(cells).collect()
-        });
-        let table = self.by_scanner(self.layout.group, rows);
-        Section::of_table(format!("{lead} by {}", self.layout.group), table)
-    }
-
-    fn group_names(&self) -> IndexSet<&'a str> {
-        names(self.scored().flat_map(|scanner| scanner.groups.iter().map(|group| &group.name)))
+    /// For those who go on to write a gate, or to read the JSON.
+    pub(in crate::view) fn names_in_files(&self) -> Option<Section> {
+        let all = names(self.scored().flat_map(|scanner| scanner.metrics.keys().chain(scanner.counts.keys())));
+        let pairs = all.iter().filter(|name| display_name(name) != **name);
+        let pairs: Vec<_> = pairs.map(|name| format!("{}: {name}", display_name(name))).collect();
+        let caption = Block::Caption(format!("{}.", pairs.join("; ")));
+        (!pairs.is_empty()).then(|| Section::new("Names in gates, JSON and CSV", [caption]))
     }
 
     pub(super) fn over_repeats(&self) -> Option<Section> {
@@ -94,10 +103,10 @@ impl<'a> Card<'a> {
             let cells = REPEAT_METRICS.map(|name| cell(&scanner.counts, &scanner.metrics, name));
             [Cell::text(&scanner.profile.name), Cell::count(attempts as f64)].into_iter().chain(cells).collect()
         });
-        let table = Table::new(["scanner", "k"].into_iter().chain(REPEAT_METRICS), rows);
+        let table = Table::new(["scanner", "k"].into_iter().chain(REPEAT_METRICS.map(display_name)), rows);
         Some(Section::of_table("Over repeats", table)?.caption(
-            "Of the vulnerable cases, mean_recall is the share that one attempt finds, pass_at_k the share that any of \
-             the k attempts finds, and pass_all_k the share that all of them find.",
+            "Of the vulnerable cases, mean recall is the share that one attempt finds, pass@k the share that any of \
+             the k attempts finds, and pass^k the share that all of them find.",
         ))
     }
 
@@ -109,7 +118,7 @@ impl<'a> Card<'a> {
                 .chain(ranges)
                 .collect()
         });
-        let header = ["scanner", "repeats"].iter().chain(self.layout.headline).copied();
+        let header = once("scanner").chain(header("repeats", self.layout.headline));
         let section = Section::of_table("Spread over repeats, lowest to highest", Table::new(header, rows))?;
         let caveat = "Each repeat is charged with the targets that it lacks, so the score may lie above this range.";
         let is_uneven = self.scored().any(|it| it.scans.len() < it.repeats.len() * self.result.key.targets);
@@ -122,7 +131,7 @@ impl<'a> Card<'a> {
             let cells = self.layout.headline.iter().map(|name| cell(&shadow.counts, &shadow.metrics, name));
             Some(once(Cell::text(&scanner.profile.name)).chain(cells).collect())
         });
-        let header = once(&"scanner").chain(self.layout.headline).copied();
+        let header = header("scanner", self.layout.headline);
         Section::of_table("Shadow rules alone (exploratory, outside every gate)", Table::new(header, rows))
     }
 
@@ -151,7 +160,12 @@ pub(in crate::view) fn group_table(corner: &str, groups: &[Group], metrics: &[&s
     let rows = groups.iter().map(|group| {
         once(Cell::text(&group.name)).chain(columns().map(|name| cell(&group.counts, &group.metrics, name))).collect()
     });
-    Table::new(once(corner).chain(columns()), rows)
+    Table::new(once(corner).chain(columns().map(display_name)), rows)
+}
+
+/// A table's corner, and then the display names of its counts and metrics.
+pub(super) fn header<'a, 'n: 'a>(corner: &'n str, names: impl IntoIterator<Item = &'a &'n str>) -> Vec<&'n str> {
+    once(corner).chain(names.into_iter().copied().map(display_name)).collect()
 }
 
 fn names<'a>(all: impl Iterator<Item = &'a String>) -> IndexSet<&'a str> {
@@ -178,13 +192,11 @@ pub(in crate::view) fn cell(counts: &Counts, metrics: &Metrics, name: &str) -> C
 }
 
 fn range(repeats: &[Group], name: &str) -> Cell {
-    let values =
-        || repeats.iter().filter_map(|repeat| repeat.metrics.get(name)).filter_map(|it| Some((it.value?, it.unit)));
-    let order = |a: &(f64, _), b: &(f64, _)| a.0.total_cmp(&b.0);
-    Cell::number(match values().min_by(order).zip(values().max_by(order)) {
-        Some(((low, unit), (high, _))) => {
-            format!("{} to {}", number::quantity(low, unit), number::quantity(high, unit))
-        }
+    let metrics = repeats.iter().filter_map(|repeat| repeat.metrics.get(name));
+    let values: Vec<(f64, &Metric)> = metrics.filter_map(|metric| Some((metric.value?, metric))).collect();
+    let order = |a: &&(f64, &Metric), b: &&(f64, &Metric)| a.0.total_cmp(&b.0);
+    Cell::number(match values.iter().min_by(order).zip(values.iter().max_by(order)) {
+        Some(((_, low), (_, high))) => format!("{} to {}", number::value(low), number::value(high)),
         None => number::ABSENT.into(),
     })
 }

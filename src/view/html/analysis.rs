@@ -1,4 +1,4 @@
-//! The analyses in full: their tables, folded, and the threshold curves.
+//! The analyses in full: their tables, and the threshold curves.
 
 use std::iter::once;
 
@@ -6,56 +6,58 @@ use super::plot::{Axis, Plot, Series};
 use crate::compare::p_value;
 use crate::domain::Text;
 use crate::domain::analysis::{Analysis, Robustness, ScannerAnalysis, Threshold};
-use crate::domain::metric::{Metrics, Unit};
+use crate::domain::metric::{Metric, Metrics, display_name};
 use crate::view::card::Card;
 use crate::view::document::{Cell, Section, Table, Tone};
 use crate::view::number;
-use crate::view::text::{counted, some_of};
+use crate::view::text::{capitalised, counted, some_of};
 
 pub(super) fn sections(card: &Card) -> Vec<Section> {
     let Some(analysis) = &card.result.analysis else { return Vec::new() };
     let headline = card.layout.headline;
-    let overall = [
+    let tables = [
+        card.all_rules(),
         analysis.robustness.as_ref().and_then(|it| robustness(card, it, &analysis.metric)),
-        luck(analysis),
+        luck(card, analysis),
         pairs(analysis, headline),
     ];
-    let each = analysis.scanners.iter().flat_map(|it| [rules(it, &analysis.metric), thresholds(it, headline)]);
-    let tables = overall.into_iter().chain(each).flatten().map(Section::minor);
-    card.analysis().into_iter().chain(tables).collect()
+    tables.into_iter().chain(analysis.scanners.iter().map(|it| thresholds(it, headline))).flatten().collect()
 }
 
-fn percent(value: Option<f64>) -> Cell {
-    Cell::number(value.map_or_else(|| number::ABSENT.into(), |value| number::quantity(value, Unit::Fraction)))
+fn percent(value: Option<f64>, places: usize) -> Cell {
+    Cell::number(value.map_or_else(|| number::ABSENT.into(), |value| number::percent(value, places)))
 }
 
 fn metrics<'a>(metrics: &'a Metrics, names: &'a [&str]) -> impl Iterator<Item = Cell> {
-    names.iter().map(|name| metrics.get(*name).map_or_else(|| percent(None), Cell::metric))
+    names.iter().map(|name| metrics.get(*name).map_or_else(|| Cell::number(number::ABSENT), Cell::metric))
 }
 
 fn robustness(card: &Card, robustness: &Robustness, metric: &str) -> Option<Section> {
-    let rows = card.scored().map(|scanner| {
-        let name = &scanner.profile.name;
-        let cells = robustness.variants.iter().map(|variant| {
-            let passed = some_of(variant.reversals.iter().filter(|it| it.0 == *name).map(|it| &it.1), 1);
-            let cell = percent(variant.values.get(name).copied().flatten());
+    let names = || card.scored().map(|scanner| scanner.profile.name.as_str());
+    let places = card.places(metric);
+    let rows = robustness.variants.iter().map(|variant| {
+        let cells = names().map(|name| {
+            let passed = some_of(variant.reversals.iter().filter(|it| it.0 == name).map(|it| &it.1), 1);
+            let cell = percent(variant.values.get(name).copied().flatten(), places);
             if passed.is_empty() { cell } else { cell.toned(Tone::Doubtful).aside(Some(format!("passes {passed}"))) }
         });
-        once(Cell::text(name)).chain(cells).collect()
+        once(Cell::text(&variant.name)).chain(cells).collect()
     });
-    let header = once("scanner").chain(robustness.variants.iter().map(|variant| variant.name.as_str()));
-    Section::of_table(format!("{metric} under other match rules"), Table::new(header, rows))
+    let title = format!("{} under other match rules", capitalised(display_name(metric)));
+    Section::of_table(title, Table::new(once("match rule").chain(names()), rows))
 }
 
-fn luck(analysis: &Analysis) -> Option<Section> {
+fn luck(card: &Card, analysis: &Analysis) -> Option<Section> {
     let rows = analysis.scanners.iter().filter_map(|scanner| {
         let luck = scanner.luck.as_ref()?;
-        let range = format!("[{:.2}, {:.2}]", luck.low * 100.0, luck.high * 100.0);
+        let places = card.places(&luck.metric);
+        let (low, high) = (Some(luck.low), Some(luck.high));
+        let at_random = Metric { value: Some(luck.mean), low, high, ..Metric::default() };
         Some(vec![
             Cell::text(&scanner.name),
-            Cell::text(&luck.metric),
-            percent(Some(luck.actual)),
-            percent(Some(luck.mean)).aside(Some(range)),
+            Cell::text(display_name(&luck.metric)),
+            percent(Some(luck.actual), places),
+            Cell::metric_with(&at_random, places),
             Cell::number(p_value(luck.p_value)),
             if luck.beaten { Cell::text("yes").toned(Tone::Good) } else { Cell::text("no").toned(Tone::Bad) },
             Cell::text(format!("{}, {}", luck.over, counted(luck.draws, "draw"))),
@@ -66,29 +68,19 @@ fn luck(analysis: &Analysis) -> Option<Section> {
 }
 
 fn pairs(analysis: &Analysis, headline: &[&str]) -> Option<Section> {
-    let alone = |ids: &[Text]| Cell::count(ids.len() as f64).aside(ids.first().map(|id| format!("such as {id}")));
+    let alone = |ids: &[Text]| Cell::text(ids.len().to_string()).aside(ids.first().map(|id| format!("such as {id}")));
     let rows = analysis.pairs.iter().map(|pair| {
         let names = [&pair.first, &pair.second].map(Cell::text);
         let found = [alone(&pair.only_first), alone(&pair.only_second), Cell::count(pair.both as f64)];
         names.into_iter().chain(found).chain(metrics(&pair.union, headline)).collect()
     });
-    let header = ["first", "second", "only the first", "only the second", "both"].iter().chain(headline).copied();
+    let header = ["first", "second", "only the first", "only the second", "both"]
+        .iter()
+        .chain(headline)
+        .copied()
+        .map(display_name);
     let caption = "The vulnerable cases that each finds, and the score of the two reports joined.";
     Some(Section::of_table("Two scanners together", Table::new(header, rows))?.caption(caption))
-}
-
-fn rules(scanner: &ScannerAnalysis, metric: &str) -> Option<Section> {
-    let rows = scanner.rules.iter().map(|rule| {
-        let counts = [rule.findings as f64, rule.true_hits, rule.false_hits].map(Cell::count);
-        let change = rule.change.map_or_else(|| number::ABSENT.into(), number::points);
-        once(Cell::text(&rule.rule)).chain(counts).chain([Cell::number(change)]).collect()
-    });
-    let header = ["rule", "findings", "true hits", "false hits", &format!("{metric} without it")];
-    let section = Section::of_table(format!("{} by rule", scanner.name), Table::new(header, rows))?;
-    Some(match scanner.other_rules {
-        0 => section,
-        rarer => section.caption(format!("Left out: {}.", counted(rarer, "rarer rule"))),
-    })
 }
 
 fn thresholds(scanner: &ScannerAnalysis, headline: &[&str]) -> Option<Section> {
@@ -96,7 +88,7 @@ fn thresholds(scanner: &ScannerAnalysis, headline: &[&str]) -> Option<Section> {
         let counts = [level.findings as f64, level.true_hits, level.false_hits].map(Cell::count);
         once(Cell::text(level_name(level))).chain(counts).chain(metrics(&level.metrics, headline)).collect()
     });
-    let header = ["threshold", "findings", "true hits", "false hits"].iter().chain(headline).copied();
+    let header = ["threshold", "findings", "true hits", "false hits"].iter().chain(headline).copied().map(display_name);
     Section::of_table(format!("{} by threshold", scanner.name), Table::new(header, rows))
 }
 
@@ -116,7 +108,7 @@ pub(super) fn curves(card: &Card) -> impl Iterator<Item = Plot> {
             |of: fn(&(f64, f64)) -> f64| series.iter().flat_map(|it| &it.dots).map(|dot| of(&dot.0)).reduce(f64::max);
         Some(Plot {
             title: format!("Raising the {by} threshold"),
-            caption: "The numbered mark is the lowest level; each dot leaves out one more. Top left is best.",
+            caption: "The large dot is the lowest level; each small one leaves out one more. Top left is best.",
             x: Axis::up_to("false hits", most(|point| point.0)?, 1.0),
             y: Axis::up_to("true hits", most(|point| point.1)?, 1.0),
             diagonal: None,

@@ -10,7 +10,7 @@ use crate::domain::cwe::Cwe;
 use crate::domain::protocol::Outcome;
 use crate::domain::scorecard::details::CaseDetails;
 use crate::domain::scorecard::{Case, Cited, ScannerScore};
-use crate::view::card::Card;
+use crate::view::card::{Card, outcome_name};
 use crate::view::document::Tone;
 use crate::view::json_style::Style;
 use crate::view::text::counted;
@@ -97,9 +97,9 @@ impl<'a> CaseData<'a> {
 
     fn verdict(&mut self, case: &'a Case) -> Verdict<'a> {
         let shown = if case.unanswered { Outcome::Unanswered } else { case.outcome };
-        let outcome = self.outcomes.insert_full((label(shown), tone(shown).class())).0;
+        let outcome = self.outcomes.insert_full((outcome_name(shown), tone(shown).class())).0;
         let rest = (!case.repeats.is_empty() || case.details.is_some()).then(|| Rest {
-            repeats: case.repeats.iter().copied().map(label).collect(),
+            repeats: case.repeats.iter().copied().map(outcome_name).collect(),
             details: case.details.as_deref(),
         });
         Verdict(outcome, self.text(&case.reason), case.findings.iter().map(|it| self.quote(it)).collect(), rest)
@@ -109,21 +109,6 @@ impl<'a> CaseData<'a> {
         let (path, rule) = (self.maybe(finding.location.path.as_deref()), self.maybe(finding.rule.as_deref()));
         let severity = self.maybe(finding.severity.map(|severity| severity.name()));
         Quote(path, finding.location.line, rule, &finding.cwes, severity, self.text(&finding.message))
-    }
-}
-
-pub(super) fn label(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Tp => "true positive",
-        Outcome::Fp => "false positive",
-        Outcome::Fn => "false negative",
-        Outcome::Tn => "true negative",
-        Outcome::DecoyClean => "decoy left alone",
-        Outcome::DecoyFlagged => "decoy flagged",
-        Outcome::FalseAlarm => "false alarm",
-        Outcome::NotCovered => "not covered",
-        Outcome::NotRun => "not run",
-        other => other.name(),
     }
 }
 

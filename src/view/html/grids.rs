@@ -4,38 +4,48 @@ use std::iter::once;
 
 use indexmap::IndexSet;
 
+use crate::domain::metric::display_name;
 use crate::domain::metric::names::metric;
 use crate::domain::population::Pin;
 use crate::domain::protocol::{Outcome, Protocol};
 use crate::domain::scorecard::details::PinState;
 use crate::domain::scorecard::{Case, Group, ScannerScore};
-use crate::view::card::{Card, group_table, leading};
+use crate::view::card::{Card, group_table, leading, outcome_name};
 use crate::view::document::{Cell, Section, Table, Tone};
 use crate::view::number;
+use crate::view::text::capitalised;
 
 /// A longer table is left to the case table and the JSON.
 const MAX_ROWS: usize = 500;
+const MAX_UNFOLDED_ROWS: usize = 30;
+
+const SHADES: &str = "A deeper shade is a higher score. Brackets hold 95% intervals, which are wide for few cases.";
 
 pub(super) fn heat_map(card: &Card) -> Option<Section> {
     let lead = card.layout.group_metrics.first()?;
     let table = shaded(card, card.layout.group, lead, |scanner| &scanner.groups);
-    let section = Section::of_table(format!("{lead} by {}", card.layout.group), table)?;
-    Some(
-        section
-            .caption("A deeper shade is a higher score. Brackets hold 95% intervals, which are wide for small groups."),
-    )
+    let section = Section::of_table(format!("{} by {}", capitalised(display_name(lead)), card.layout.group), table)?;
+    Some(section.caption(SHADES))
 }
 
-pub(super) fn protocols_own(card: &Card) -> Option<Section> {
-    match card.result.protocol {
-        Protocol::Labelled | Protocol::Baseline | Protocol::Hunt | Protocol::Pushes | Protocol::Survey => None,
-        Protocol::Chain => {
-            let table = shaded(card, "application", metric::CHAIN_SCORE, |scanner| &scanner.targets);
-            let caption = "From 0 to 2. An application is skipped (n/a) where its flows were judged too poorly.";
-            Some(Section::of_table("chain_score by application", table)?.caption(caption))
-        }
-        Protocol::Fixes => pins(card),
-    }
+pub(super) fn by_target(card: &Card) -> Option<Section> {
+    let (kind, lead, caption) = match card.result.protocol {
+        Protocol::Chain => (
+            "application",
+            metric::CHAIN_SCORE,
+            "From 0 to 2. An application is skipped (n/a) where its flows were judged too poorly.",
+        ),
+        Protocol::Labelled
+        | Protocol::Baseline
+        | Protocol::Hunt
+        | Protocol::Fixes
+        | Protocol::Pushes
+        | Protocol::Survey => ("target", *card.layout.headline.first()?, SHADES),
+    };
+    let table = shaded(card, kind, lead, |scanner| &scanner.targets);
+    let is_long = table.rows.len() > MAX_UNFOLDED_ROWS;
+    let section = Section::of_table(format!("{} by {kind}", capitalised(display_name(lead))), table)?.caption(caption);
+    Some(if is_long { section.minor() } else { section })
 }
 
 /// A metric for each part of the key and each scanner.
@@ -54,7 +64,8 @@ fn shaded(card: &Card, corner: &str, which: &'static str, parts: fn(&ScannerScor
     Table::new(once(corner).chain(card.scored().map(|scanner| scanner.profile.name.as_str())), rows)
 }
 
-fn pins(card: &Card) -> Option<Section> {
+/// Only a case of `fixes` has pins.
+pub(super) fn pins(card: &Card) -> Option<Section> {
     const PINS: [Pin; 6] =
         [Pin::VulnerableA, Pin::VulnerableB, Pin::FixedA, Pin::FixedB, Pin::BenignBase, Pin::BenignTip];
     const HEADER: [&str; 9] = [
@@ -70,10 +81,12 @@ fn pins(card: &Card) -> Option<Section> {
     ];
     let cases = card.scored().map(|scanner| scanner.cases.len()).max()?;
     let verdicts = (0..cases).flat_map(|at| card.scored().filter_map(move |it| Some((it, it.cases.get(at)?))));
-    let rows =
-        verdicts.filter(|(_, case)| case.outcome != Outcome::NotCovered).take(MAX_ROWS).map(|(scanner, case)| {
+    let rows = verdicts
+        .filter(|(_, case)| case.fix_details().is_some() && case.outcome != Outcome::NotCovered)
+        .take(MAX_ROWS)
+        .map(|(scanner, case)| {
             let names = [Cell::text(&*case.id), Cell::text(&scanner.profile.name)];
-            let outcome = Cell::text(super::cases::label(case.outcome)).toned(super::cases::tone(case.outcome));
+            let outcome = Cell::text(outcome_name(case.outcome)).toned(super::cases::tone(case.outcome));
             names.into_iter().chain(PINS.map(|pin| pin_cell(case, pin))).chain([outcome]).collect()
         });
     let caption = "A scanner should flag the vulnerable code both times, be quiet once it is fixed, and add nothing \
@@ -109,7 +122,7 @@ fn state_label(state: PinState) -> &'static str {
     }
 }
 
-/// Each scanner's groups, targets and repeats with their counts, folded.
+/// Each scanner's groups, targets and repeats with their counts.
 pub(super) fn in_full(card: &Card) -> Vec<Section> {
     let (layout, headline) = (card.layout, leading(card.layout));
     let sections = card.scored().flat_map(|scanner| {
@@ -122,9 +135,5 @@ pub(super) fn in_full(card: &Card) -> Vec<Section> {
             Section::of_table(format!("{} by {kind}", scanner.profile.name), group_table(kind, groups, metrics))
         })
     });
-    let mut sections: Vec<_> = sections.map(Section::minor).chain(card.spend_by_case(MAX_ROWS)).collect();
-    if !sections.is_empty() {
-        sections.insert(0, Section::new("Each scanner in detail", []));
-    }
-    sections
+    sections.chain(card.spend_by_case(MAX_ROWS)).collect()
 }

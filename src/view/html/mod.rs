@@ -16,11 +16,14 @@ use askama::Template;
 
 use self::cases::CaseData;
 use self::plot::Plot;
-use super::card::{Card, facts};
+use super::card::{Card, STRAYS};
 use super::document::{Block, Section, Tone};
 use super::survey::SurveyCard;
 use super::text::plain;
+use crate::domain::protocol::Basis;
 use crate::domain::scorecard::Scorecard;
+
+const MAX_RULES: usize = 10;
 
 /// The page's parts, from top to bottom.
 #[derive(Template)]
@@ -30,33 +33,51 @@ struct Report {
     lead: Vec<Section>,
     plots: Vec<Plot>,
     body: Vec<Section>,
-    curves: Vec<Plot>,
+    /// These are folded, and so are the curves.
     details: Vec<Section>,
+    curves: Vec<Plot>,
+    has_strays: bool,
     /// What the case table leaves out.
     omission: Option<String>,
     closing: Section,
 }
 
 pub(crate) fn write(out: &mut dyn Write, scorecard: &Scorecard) -> io::Result<()> {
-    if let Some(survey) = SurveyCard::new(scorecard) {
-        return survey::write(out, &survey);
+    let survey = match scorecard.protocol.layout().basis {
+        Basis::Cases => None,
+        Basis::Issues => SurveyCard::new(scorecard),
+    };
+    match survey {
+        Some(survey) => survey::write(out, &survey),
+        None => write_card(out, &Card::new(scorecard)),
     }
-    let card = Card::new(scorecard);
-    let cases = CaseData::new(&card);
-    let setup = Section::new("", [Block::Facts(facts(scorecard))]);
-    let leaderboard = card.leaderboard().map(|section| Section { title: "Scores".into(), ..section });
-    let lead = [Some(card.conclusion()), card.remarks(), Some(setup), leaderboard, card.gates()];
-    let body =
-        [card.budgets(), grids::heat_map(&card), grids::protocols_own(&card), card.counts(), card.other_metrics()];
+}
+
+fn write_card(out: &mut dyn Write, card: &Card) -> io::Result<()> {
+    let cases = CaseData::new(card);
+    let mut lead = card.lead();
+    lead.push(Section::new("", card.notes().into_iter().chain([Block::Facts(card.setup(true))])));
+    let mut body = card.asked_for();
+    body.extend(
+        [grids::by_target(card), card.noisiest_rules(MAX_RULES), grids::heat_map(card), card.analysis()]
+            .into_iter()
+            .flatten(),
+    );
+    let mut details = Vec::from_iter(grids::pins(card));
+    details.extend(card.further_tables());
+    details.extend(analysis::sections(card));
+    details.extend(grids::in_full(card));
+    details.extend(card.names_in_files());
     let report = Report {
         title: card.title(),
-        lead: lead.into_iter().flatten().collect(),
-        plots: figures::plots(&card),
-        body: body.into_iter().flatten().chain(card.breakdowns()).chain(analysis::sections(&card)).collect(),
-        curves: analysis::curves(&card).collect(),
-        details: grids::in_full(&card),
+        lead,
+        plots: figures::plots(card),
+        body,
+        details: details.into_iter().map(Section::minor).collect(),
+        curves: analysis::curves(card).collect(),
+        has_strays: card.scored().any(|scanner| !scanner.strays.is_empty()),
         omission: cases.omission(),
-        closing: provenance::section(&card),
+        closing: provenance::section(card),
     };
     super::buffered(out, |out| {
         report.write_into(out)?;

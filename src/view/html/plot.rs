@@ -5,7 +5,7 @@ use crate::domain::metric::Metric;
 /// The plotting area, in the picture's own units; the margins lie outside it.
 pub(super) const WIDTH: f64 = 380.0;
 pub(super) const HEIGHT: f64 = 300.0;
-/// The style sheet has this many colours. Marks also carry their number, so no colour need be told from another.
+/// The style sheet has this many colours. Marks also have their number beside them, so no colour need be told from another.
 const COLOURS: usize = 6;
 
 pub(super) struct Plot {
@@ -32,7 +32,7 @@ pub(super) struct Series {
     pub(super) name: String,
     /// Its figures in words.
     pub(super) note: String,
-    /// Where its numbered mark stands.
+    /// Where its mark stands.
     pub(super) mark: Point,
     /// Lines through these points, such as a curve or the arms of an interval.
     pub(super) lines: Vec<Vec<Point>>,
@@ -81,18 +81,25 @@ impl Plot {
         (x / self.x.end * WIDTH, (1.0 - y / self.y.end) * HEIGHT)
     }
 
-    /// Each series, the last first, with how far its number is moved from its mark so as to hide no other.
+    /// Each series, the last first, with where its number stands relative to its mark. A mark is never moved, so only
+    /// their numbers tell marks that coincide apart.
     pub(super) fn layers(&self) -> Vec<(&Series, Point)> {
-        const APART: f64 = 19.0;
-        let mut taken: Vec<Point> = Vec::new();
+        /// The least distance from a number to any mark or other number.
+        const APART: f64 = 13.0;
+        const STEP: f64 = 11.0;
+        // On the diagonals, clear of the arms of the intervals.
+        const CORNERS: [Point; 4] = [(1.0, -1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+        let mut taken: Vec<Point> = self.series.iter().map(|series| self.place(series.mark)).collect();
         let mut layers = Vec::new();
         for series in &self.series {
             let (x, y) = self.place(series.mark);
-            let inwards = |at: f64, size: f64| if at < size / 2.0 { APART } else { -APART };
-            let shifts = (0..).map(|n| (f64::from(n) * inwards(x, WIDTH), f64::from(n.min(1)) * inwards(y, HEIGHT)));
-            let is_free =
-                |(dx, dy): &Point| taken.iter().all(|other| (x + dx - other.0).hypot(y + dy - other.1) >= APART);
-            let (dx, dy) = shifts.take(2 * self.series.len()).find(is_free).unwrap_or_default();
+            let rings = (1..=2 * self.series.len()).map(|ring| ring as f64 * STEP);
+            let mut offsets = rings.flat_map(|ring| CORNERS.map(|(across, down)| (across * ring, down * ring)));
+            let is_free = |(dx, dy): &Point| {
+                let is_inside = (0.0..=WIDTH).contains(&(x + dx)) && (0.0..=HEIGHT).contains(&(y + dy));
+                is_inside && taken.iter().all(|other| (x + dx - other.0).hypot(y + dy - other.1) >= APART)
+            };
+            let (dx, dy) = offsets.find(is_free).unwrap_or((STEP, -STEP));
             taken.push((x + dx, y + dy));
             layers.insert(0, (series, (dx, dy)));
         }

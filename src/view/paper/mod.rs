@@ -15,8 +15,8 @@ pub(crate) fn files(scorecard: &Scorecard) -> io::Result<Vec<(String, Vec<u8>)>>
     let card = Card::new(scorecard);
     let mut files = vec![("cases.csv".to_owned(), cases::csv(&card)?)];
     let scores = card.leaderboard().map(|section| Section { title: "Scores".into(), ..section });
-    let tables = [scores, card.budgets(), card.counts(), card.other_metrics(), card.groups(), cases::section(&card)];
-    for section in tables.into_iter().flatten().chain(card.breakdowns()) {
+    let tables = [scores, card.groups(), cases::section(&card)];
+    for section in tables.into_iter().flatten().chain(card.asked_for()).chain(card.further_tables()) {
         let tables =
             section.blocks.iter().filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None });
         let text: String = tables.map(|table| latex::table(&section.title, table)).collect();
@@ -31,6 +31,7 @@ pub(crate) fn files(scorecard: &Scorecard) -> io::Result<Vec<(String, Vec<u8>)>>
 /// A title as a file name that is safe on any system, whatever a scanner is called.
 fn unused_name(title: &str, extension: &str, files: &[(String, Vec<u8>)]) -> String {
     const MAX_WORDS: usize = 8;
+    let title = title.replace('\'', "");
     let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let stem = words.take(MAX_WORDS).map(|word| format!("{word:.20}")).collect::<Vec<_>>().join("-").to_lowercase();
     let mut name = format!("{stem}.{extension}");

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use console::Style;
 
-use super::document::{Block, Document, Remark, Section, Tone};
+use super::document::{Block, Document, NEXT, Remark, Section, Tone};
 use super::text::{plain, wrap};
 
 const LOG_WIDTH: usize = 80;
@@ -50,7 +50,11 @@ impl Screen {
                 Block::Facts(facts) => {
                     let indent = facts.iter().map(|(name, _)| name.len() + 2).max().unwrap_or(0);
                     for (name, value) in facts {
-                        self.hanging(out, &format!("{name:indent$}"), &Style::new().dim(), value)?;
+                        let (label, dim) = (format!("{name:indent$}"), Style::new().dim());
+                        match *name {
+                            NEXT => writeln!(out, "{}{}", self.paint(&label, &dim), plain(value))?,
+                            _ => self.hanging(out, &label, &dim, value)?,
+                        }
                     }
                 }
                 Block::Statement(text) => self.paragraph(out, text, &Style::new())?,

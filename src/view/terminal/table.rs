@@ -1,5 +1,5 @@
-//! Fits a table to the screen. As room runs out, the counts behind rates go, intervals move below their values, text
-//! wraps, and at last the columns continue in further bands that repeat the first.
+//! Fits a table to the screen. As room runs out, the counts behind rates go, headers take two lines, intervals move below
+//! their values, text wraps, and at last the columns continue in further bands that repeat the first.
 
 use std::io::{self, Write};
 
@@ -52,6 +52,11 @@ fn span<'a>(columns: impl IntoIterator<Item = &'a Column<'a>>) -> usize {
 }
 
 fn fit(columns: &mut [Column], width: usize) {
+    while span(&*columns) > width {
+        let roomy = columns.iter_mut().filter(|column| column.width > column.width_with_wrapped_header());
+        let Some(widest) = roomy.max_by_key(|column| column.width - column.width_with_wrapped_header()) else { break };
+        widest.width = widest.width_with_wrapped_header();
+    }
     if span(&*columns) > width {
         columns.iter_mut().for_each(Column::stack);
     }
@@ -100,6 +105,10 @@ fn width_of(text: &str) -> usize {
     measure_text_width(&plain(text))
 }
 
+fn side_by_side(parts: &[usize]) -> usize {
+    parts.iter().sum::<usize>() + parts.len().saturating_sub(1)
+}
+
 impl<'a> Column<'a> {
     fn new(table: &'a Table, index: usize) -> Self {
         let mut parts = Vec::new();
@@ -110,7 +119,7 @@ impl<'a> Column<'a> {
             }
         }
         let header = &table.header[index];
-        let width = (parts.iter().sum::<usize>() + parts.len().saturating_sub(1)).max(width_of(header));
+        let width = side_by_side(&parts).max(width_of(header));
         let cells = table.rows.iter().map(|row| row.get(index)).collect();
         Self { header, cells, is_numeric: table.is_numeric(index), parts, stacked: false, width }
     }
@@ -121,7 +130,21 @@ impl<'a> Column<'a> {
 
     fn stack(&mut self) {
         self.stacked = true;
-        self.width = self.widest_part().max(width_of(self.header));
+        self.width = self.widest_part().max(self.width_of_wrapped_header());
+    }
+
+    fn width_with_wrapped_header(&self) -> usize {
+        side_by_side(&self.parts).max(self.width_of_wrapped_header())
+    }
+
+    /// On two lines at most: broken at a space, or for lack of one after a hyphen.
+    fn width_of_wrapped_header(&self) -> usize {
+        let separator = if self.header.contains(' ') { ' ' } else { '-' };
+        let broken_at = |(at, _): (usize, &str)| {
+            let (first, second) = self.header.split_at(at + 1);
+            width_of(first.trim_end()).max(width_of(second))
+        };
+        self.header.match_indices(separator).map(broken_at).min().unwrap_or_else(|| width_of(self.header))
     }
 
     /// A header may wrap; a number may not.

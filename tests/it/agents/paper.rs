@@ -21,7 +21,7 @@ fn tables_and_figures_are_files_of_their_own_in_which_names_stay_text() {
     assert!(cases.contains(r"{[}a\_1{]}\textbackslash{}input\{x\} & injection & 1/2 \\"), "{cases}");
     let scores = project.read("paper/scores.tex");
     assert!(
-        scores.contains(r"\begin{tabular}{lrrr}") && scores.contains(r"R\&D \textless{}1\textgreater{} & 40.00\%"),
+        scores.contains(r"\begin{tabular}{lrrrr}") && scores.contains(r"R\&D \textless{}1\textgreater{} & 40\%"),
         "{scores}"
     );
     for figure in ["precision-against-recall", "pass-k-against-k"] {

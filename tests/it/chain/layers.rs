@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{PATH, finding, metric, perfect, project, score, triple};
-use crate::common::Project;
+use crate::common::{Project, Ran};
 
 /// The perfect report, with these thread flows on its primary finding.
 fn with_flows(flows: &[&[&str]]) -> Value {
@@ -138,10 +138,16 @@ fn every_output_keeps_the_chain_score_with_its_companions() {
     let project = project(&perfect());
     project.run(&["score", "flows.csv", "r.sarif", "--out", "run"]).exits(0).says("0 to 2");
     std::fs::remove_file(project.path("chains.csv")).unwrap();
-    let shown = ["table", "markdown", "csv", "junit"]
-        .map(|format| project.run(&["report", "run", "--format", format]).exits(0).stdout);
-    for text in shown.into_iter().chain([project.read("run/report.html")]) {
-        for name in ["youden_j", "cwe_credit", "chain_score", "planted_recall", "apps_scored", "apps_skipped"] {
+    let shown = |format| project.run(&["report", "run", "--format", format]).exits(0).stdout;
+    let names = ["youden_j", "cwe_credit", "chain_score", "planted_recall", "apps_scored", "apps_skipped"];
+    for text in ["csv", "junit"].map(shown) {
+        assert!(names.iter().all(|name| text.contains(name)), "{text:.3000}");
+    }
+    let wide = Ran::from(project.command(&["report", "run"]).env("COLUMNS", "200")).exits(0).stdout;
+    for text in [wide, shown("markdown"), project.read("run/report.html")] {
+        for name in
+            ["Youden", "CWE credit", "chain score", "planted recall", "applications scored", "applications skipped"]
+        {
             assert!(text.contains(name), "no {name} in {text:.3000}");
         }
     }

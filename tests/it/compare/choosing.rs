@@ -51,7 +51,7 @@ fn other_keys_and_rules_are_refused_by_name() {
     project.run(&["compare", "a", "nowhere"]).exits(2).says("nowhere: there is no such folder");
 
     project.run(&["score", "--analysis=off", "key.csv", "tool.sarif", "--cwe", "family", "--out", "lax"]).exits(0);
-    project.run(&["compare", "a", "lax"]).exits(2).says("different rules: cwe is exact against family");
+    project.run(&["compare", "a", "lax"]).exits(2).says("different match rules: cwe is exact against family");
     project.run(&["compare", "a", "lax", "--cwe", "any"]).exits(0);
 
     project

@@ -34,7 +34,7 @@ fn losses_in_one_target_are_one_observation() {
     let result = project.json(&GATE, 0);
     assert_eq!(outcome(&result, "tpr"), (0, 12, 1.0));
     assert!(test_on(&result, "tpr")["difference"]["high"].as_f64().unwrap() > 0.0);
-    project.run(&GATE).says("is behind in 1 target(s) and ahead in 0");
+    project.run(&GATE).says("is behind in 1 target and ahead in 0");
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_missing_scan_is_no_lost_case_and_never_passes() {
     let result = project.json(&GATE, 3);
     assert_eq!((&result["verdict"], &result["gate"]["met"]), (&"cannot_tell".into(), &false.into()));
     assert_eq!([outcome(&result, "tpr"), outcome(&result, "strays")], [(0, 0, 1.0); 2]);
-    project.run(&["compare", "run"]).exits(3).says("84 case(s) are left out");
+    project.run(&["compare", "run"]).exits(3).says("84 cases are left out");
 }
 
 #[test]

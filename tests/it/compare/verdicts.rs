@@ -24,7 +24,7 @@ fn twelve_lost_cases_are_worse_and_fail_only_the_gate() {
     assert_eq!(test_on(&result, "tpr")["p_adjusted"], 0.000_976_562_5);
     assert_close(&test_on(&result, "tpr")["difference"]["value"], -0.24, 1e-12);
     project
-        .run(&["compare", "a", "b"])
+        .run(&["compare", "a", "b", "--details"])
         .exits(0)
         .says("tool (b) is worse than tool (a)")
         .says("0.000488")
@@ -64,7 +64,7 @@ fn a_loss_in_one_category_is_named_though_another_makes_up_for_it() {
 fn the_stricter_runs_setting_fails_the_gate_on_one_lost_case() {
     let project = runs(vulnerable(5), vulnerable(30).skip(1));
     project.run(&GATE).exits(0);
-    project.run(&["compare", "a", "b", "--strict"]).exits(1).says("loses 1 case(s)");
+    project.run(&["compare", "a", "b", "--strict"]).exits(1).says("loses 1 case.");
     project.write("sastmark.toml", "key = 'key.csv'\n[compare]\nfail_on = 'any_lost_case'\n");
     project.write("tool.sarif", crate::views::flagging([1]));
     project.run(&["score", "--analysis=off", "sastmark.toml", "tool.sarif", "--out", "strict"]).exits(0);

@@ -28,7 +28,7 @@ fn detections_that_outlive_their_fix_are_a_trade_off() {
     assert_eq!(result["verdict"], "trade_off");
     let tests = ["tpr", "fixed_alerts", "benign_alerts"].map(|metric| outcome(&result, metric));
     assert_eq!(tests, [(8, 0, 2.0 / 256.0), (0, 8, 2.0 / 256.0), (0, 1, 1.0)]);
-    project.run(&["report", "run", "--analysis=off"]).says("Gates not met, by family");
+    project.run(&["report", "run", "--analysis=off", "--details"]).says("Gates by family");
 }
 
 #[test]

@@ -104,6 +104,12 @@ fn each_decision_draws_an_untouched_slice_and_one_that_informed_it_is_refused() 
     draw("idea").exits(2).says("was decided on slice 2");
     assert_eq!(draw("other").exits(0).json()["slice"], 3);
     draw("third").exits(2).says("build a new pool");
+
+    let status = project.run(&["pool", "status", POOL]).exits(0);
+    assert_eq!(status.stdout.matches("idea").count(), 1, "{status:?}");
+    status.says("idea adopted").says("1 (informed), 2 (qualifies)").says("other not judged yet");
+    let decisions = project.json(&["pool", "status", POOL], 0)["decisions"].take();
+    assert_eq!([&decisions[0]["verdict"], &decisions[1]["verdict"]], ["adopted", "pending"]);
 }
 
 #[test]

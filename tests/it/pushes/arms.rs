@@ -38,7 +38,11 @@ fn an_arm_without_scores_has_one_operating_point() {
     scored_pool(&project, |_| None);
     assert_eq!(at_budgets(&project.json(&["score", POOL, "reports"], 0)["scanners"][0]), ["0/5", "0/5", "0/5"]);
     project.write("reports/r0-o1/hook/1.json", r#"{"findings": []}"#);
-    project.run(&["score", POOL, "reports"]).exits(0).says("hook 5% over budget").says("hook 10% no scores");
+    project
+        .run(&["score", POOL, "reports", "--details"])
+        .exits(0)
+        .says("hook 5% over budget")
+        .says("hook 10% no scores");
     let hook = &project.json(&["score", POOL, "reports"], 0)["scanners"][0];
     assert_eq!(
         (at_budgets(hook), &hook["arm"]["has_scores"]),
@@ -84,7 +88,7 @@ fn a_held_out_score_stands_beside_the_unseen_one() {
     scored_pool(&project, Some);
     project.write("sastmark.toml", format!("key = \"{POOL}\"\n[pushes.held_out]\n\"hook:catch_at_5\" = 0.85\n"));
     let ran = project.run(&["score", ".", "reports", "--held-out", "false_alarm_rate=0.02", "--out", "run"]).exits(0);
-    ran.says("Unseen against held-out").says("85.00%");
+    ran.says("Unseen against held-out").says("85%");
     let metrics = &project.json(&["report", "run"], 0)["scanners"][0]["metrics"];
     assert_eq!([&metrics["catch_at_5"]["value"], &metrics["held_out_catch_at_5"]["value"]], [0.4, 0.85]);
     assert_eq!(metrics["held_out_false_alarm_rate"]["value"], 0.02);

@@ -44,7 +44,7 @@ fn a_shared_scan_that_was_half_stored_is_not_made_again() {
 fn a_target_without_code_fails_alone_and_is_made_on_resuming() {
     let project = several(&[("a", "case1.py"), ("b", "other.py")], "", "");
     std::fs::rename(project.path("code/b"), project.path("away")).unwrap();
-    project.run(&["run", "--lane", "local"]).exits(3).says("b: the code can't be had");
+    project.run(&["run", "--lane", "local"]).exits(3).says("the code can't be had").says("scans: b/1");
     assert_eq!(record(&project, "a")["ending"]["outcome"], "finished");
     std::fs::rename(project.path("away"), project.path("code/b")).unwrap();
     project.run(&["run", "--lane", "local", "--resume"]).exits(0);

@@ -43,7 +43,7 @@ fn each_nearby_finding_shows_the_conditions_that_it_failed() {
     project
         .run(&["explain", "run", "login", "--min-severity", "high"])
         .exits(0)
-        .says("tool: fn")
+        .says("tool: false negative")
         .says("below --min-severity");
     for format in ["markdown", "csv", "junit"] {
         project.run(&["explain", "run", "login", "--format", format]).exits(0).says("flagged by rule-89");
@@ -59,7 +59,11 @@ fn the_code_comes_from_the_run_folder() {
     project.run(&["init"]).exits(0);
     project.run(&["run"]).exits(0);
     std::fs::remove_dir_all(project.path("code")).unwrap();
-    project.run(&["explain", "sastmark.out", "lookup"]).exits(0).says("! 5 | return db.execute(").says("quick: tp");
+    project
+        .run(&["explain", "sastmark.out", "lookup"])
+        .exits(0)
+        .says("! 5 | return db.execute(")
+        .says("quick: true positive");
 }
 
 #[test]

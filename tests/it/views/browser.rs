@@ -117,7 +117,7 @@ impl Browser {
     pub(crate) fn check_page(&mut self, page: &Path, heading: &str) {
         self.open(page, 380);
         self.eval("document.querySelectorAll('summary, .opener').forEach(folded => folded.click())");
-        assert!(self.texts("h2").iter().any(|shown| shown == heading), "no {heading}");
+        assert!(self.texts("h2, summary").iter().any(|shown| shown == heading), "no {heading}");
         assert!(!self.texts(".evidence").is_empty());
         let words = self.texts("main").concat();
         assert!(["NaN", "undefined", "[object"].iter().all(|slip| !words.contains(slip)), "{words}");

@@ -1,8 +1,11 @@
 //! The outputs, through the command line and in a browser.
 
+mod answers;
 pub(crate) mod browser;
+mod help;
 mod hostile;
 mod page;
+mod places;
 mod terminal;
 
 use crate::common::Project;

@@ -14,7 +14,7 @@ fn cases_are_filtered_sorted_and_opened() {
     let project = scored(120);
     let mut browser = Browser::start();
     browser.open(&project.path("out/report.html"), 1200);
-    assert!(browser.texts(".statement")[0].starts_with("keen leads on youden_j with 100.00%"));
+    assert!(browser.texts(".statement")[0].starts_with("keen leads on Youden's J with 100%"));
     assert_eq!(browser.texts("#shown"), ["1 to 50 of 120"]);
     browser.press("#next", "\r\r\r");
     assert_eq!(browser.texts("#shown"), ["101 to 120 of 120"]);
@@ -100,10 +100,35 @@ fn each_starter_suites_page_has_its_figure_and_fits_a_phone() {
     let (project, mut browser) = (Project::new(), Browser::start());
     for (suite, heading) in [
         ("starter", "True against false positives"),
-        ("starter-chain", "chain_score by application"),
+        ("starter-chain", "Chain score by application"),
         ("starter-hunt", "Precision against recall"),
     ] {
         project.run(&["run", suite, "--scanner", "quick", "--lane", "local", "--out", suite]).exits(0);
         browser.check_page(&project.path(&format!("{suite}/report.html")), heading);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn four_scanners_fit_1200_pixels_and_equal_scores_have_one_place_in_a_plot() {
+    let (project, mut browser) = (Project::new(), Browser::start());
+    let names = ["semgrep-community-rules", "semgrep-own-rules", "bandit-1.9.4", "claude-code-review"];
+    let files = names.map(|name| format!("{name}.toml"));
+    for (name, file) in names.iter().zip(&files) {
+        project.write(file, format!("preset = 'quick'\nname = '{name}'\n"));
+    }
+    let scanners: Vec<&str> = files.iter().flat_map(|file| ["--scanner", file]).collect();
+    for suite in ["starter", "starter-chain", "starter-hunt"] {
+        project.run(&[&["run", suite, "--lane", "local", "--out", suite], &scanners[..]].concat()).exits(0);
+        browser.open(&project.path(&format!("{suite}/report.html")), 1200);
+        browser.eval("document.querySelectorAll('details').forEach(folded => folded.open = true)");
+        let too_wide = "[...document.querySelectorAll('.scroll')].filter(it => it.scrollWidth > it.clientWidth)";
+        assert_eq!(browser.eval(&format!("{too_wide}.map(it => it.querySelector('tr').textContent)")), json!([]));
+
+        let places = |selector: &str| {
+            let drawn = format!("[...document.querySelector('svg').querySelectorAll('{selector}')]");
+            format!("new Set({drawn}.map(it => JSON.stringify(it.getBoundingClientRect()))).size")
+        };
+        assert_eq!([browser.eval(&places(".mark")), browser.eval(&places(".series text"))], [1, 4], "{suite}");
     }
 }

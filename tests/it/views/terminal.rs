@@ -11,7 +11,7 @@ fn tables_fit_the_terminal() {
     for (command, width) in [("report", 40), ("report", 80), ("compare", 40), ("compare", 80)] {
         let ran = Ran::from(project.command(&[command, "out"]).env("COLUMNS", width.to_string())).exits(0);
         assert!(ran.stdout.lines().all(|line| line.chars().count() <= width), "{}", ran.stdout);
-        ran.says("100.00%");
+        ran.says("100%");
     }
 }
 

@@ -50,7 +50,7 @@ fn spend_is_given_in_all_by_case_and_per_true_finding() {
     let totals = ["usd", "usd_per_true_finding", "calls", "input_tokens", "cached_tokens", "output_tokens"];
     assert_eq!(totals.map(|name| &score["metrics"][name]["value"]), [533.0, 533.0, 13.0, 390.0, 130.0, 26.0]);
     assert_eq!([0, 1].map(|at| &score["cases"][at]["spend"]["usd"]), [164.0, 328.0]);
-    project.run(&["report"]).says("recent $328.00 8 240 80 16 old $164.00 4 120 40 8");
+    project.run(&["report", "--details"]).says("recent $328.00 8 240 80 16 old $164.00 4 120 40 8");
     project.run(&["report", "--format", "csv"]).says(",case,recent,spend,usd,328,");
 }
 
@@ -61,7 +61,7 @@ fn an_advisory_on_the_day_of_the_cut_off_counts_as_before_it() {
     let sides = sides.as_array().unwrap().iter().map(|side| json!([side["name"], side["counts"]]));
     let expected = [("after the cut-off", 0), ("before the cut-off", 1)];
     assert_eq!(Vec::from_iter(sides), expected.map(|(name, found)| json!([name, {"detected": found, "cases": 1}])));
-    project.run(&["report"]).says("2024-06-30 before the cut-off 1 100.00%");
+    project.run(&["report"]).says("2024-06-30 before the cut-off 1 100%");
     project.run(&["report", "--format", "csv"]).says(",cutoff,after the cut-off,metric,recall,0,");
 }
 

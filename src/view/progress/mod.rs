@@ -1,10 +1,11 @@
 //! A run before its result: its plan, and its progress as a bar on a terminal or plain lines elsewhere.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+pub(crate) mod status_line;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
+
+use indicatif::ProgressBar;
 
 use super::text::plain;
 use crate::domain::scan::Ending;
@@ -28,9 +29,7 @@ struct State {
 
 impl ProgressDisplay {
     pub(crate) fn new() -> Self {
-        let has_terminal = io::stderr().is_terminal() && std::env::var("TERM").is_ok_and(|term| term != "dumb");
-        // A bar would overwrite the lines of the log.
-        Self { has_terminal: has_terminal && !crate::verbose::is_on(), state: Mutex::default() }
+        Self { has_terminal: status_line::is_available(), state: Mutex::default() }
     }
 }
 
@@ -38,39 +37,40 @@ impl Observer for ProgressDisplay {
     fn tell(&self, event: Event) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
-            Event::Notice(notice) => state.say(&format!("note: {notice}")),
-            Event::Warning(warning) => state.say(&format!("warning: {warning}")),
-            Event::Fetching(1) => state.say("getting the code"),
-            Event::Fetching(count) => state.say(&format!("getting the code of {count} targets")),
-            Event::Fetched(done, all) if all > 1 && (done == all || done % 10 == 0) => {
-                state.say(&format!("got the commits of {done} of {all} repositories"));
+            Event::Notice(notice) => say(&format!("note: {notice}")),
+            Event::Warning(warning) => say(&format!("warning: {warning}")),
+            Event::Fetching(1) => say("getting the code"),
+            Event::Fetching(count) => say(&format!("getting the code of {count} targets")),
+            Event::Fetched(done, all) if all > 1 && (done == 1 || done == all || done % 10 == 0) => {
+                say(&format!("got the commits of {done} of {all} repositories"));
             }
             Event::Selected(done, all) if done % 25 == 0 => {
-                state.say(&format!("got the files of {done} of {all} changes"));
+                say(&format!("got the files of {done} of {all} changes"));
             }
             Event::Fetched(..) | Event::Selected(..) => {}
             Event::Planned(total) => {
                 (state.total, state.ended) = (total, 0);
-                state.bar = (self.has_terminal && total > 0).then(|| bar(total));
+                state.bar = (self.has_terminal && total > 0).then(|| status_line::bar(total));
             }
             Event::Started(id) => {
                 state.running.push(label(id));
                 if !self.has_terminal {
-                    state.say(&format!("scanning with {}", label(id)));
+                    say(&format!("scanning with {}", label(id)));
                 }
             }
             Event::Ended(id, ending, seconds) => {
                 let label = label(id);
                 state.running.retain(|running| *running != label);
                 state.ended += 1;
+                // The result gives the cause, once for all the scans that share it.
                 let outcome = match ending {
                     Ending::Finished => format!("done in {:.1}s", seconds.unwrap_or_default()),
-                    Ending::Failed(reason) => format!("failed: {reason}"),
-                    Ending::NotRun(reason) => format!("not run: {reason}"),
+                    Ending::Failed(_) => "failed".to_owned(),
+                    Ending::NotRun(_) => "not run".to_owned(),
                     Ending::NotCovered(reason) => format!("not covered: {reason}"),
                 };
                 if !self.has_terminal || matches!(ending, Ending::Failed(_)) {
-                    state.say(&format!("[{}/{}] {label}: {outcome}", state.ended, state.total));
+                    say(&format!("[{}/{}] {label}: {outcome}", state.ended, state.total));
                 }
             }
         }
@@ -81,19 +81,17 @@ impl Observer for ProgressDisplay {
     }
 }
 
-impl State {
-    fn say(&self, line: &str) {
-        let print = || drop(writeln!(io::stderr(), "{}", plain(line)));
-        self.bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
+/// The bar is gone before the next thing is printed.
+impl Drop for ProgressDisplay {
+    fn drop(&mut self) {
+        if self.state.get_mut().is_ok_and(|state| state.bar.is_some()) {
+            status_line::clear();
+        }
     }
 }
 
-fn bar(total: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} [{bar:24}] {pos}/{len} scans  {elapsed}  {wide_msg}");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-    let bar = ProgressBar::new(total as u64).with_style(style);
-    bar.enable_steady_tick(Duration::from_millis(120));
-    bar
+fn say(line: &str) {
+    status_line::above(|| drop(writeln!(io::stderr(), "{}", plain(line))));
 }
 
 fn label(id: &ScanId) -> String {

@@ -1,5 +1,7 @@
 //! Gathers what `explain` shows of one case.
 
+mod place;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Evaluator;
@@ -21,14 +23,23 @@ use crate::score::matcher::lines::lines_off;
 /// Lines of code shown on each side of an entry's place.
 const CONTEXT: u32 = 6;
 const MAX_LINES_OF_A_FILE: usize = 80;
+const PLACES: &str = "`sastmark findings RUN` lists the FILE:LINE of each finding";
 
+/// `asked` is a case's id, a `FILE:LINE`, or a part of an id.
 pub(crate) fn explain(evaluator: &Evaluator, asked: &str) -> Result<Explanation> {
     let scores = evaluator.evidence.scanners.iter().map(|scanner| super::scanner::score(evaluator, scanner));
     let scores: Vec<ScannerScore> = scores.collect::<Result<_>>()?;
-    let case = find(&scores, asked)?;
+    let is_an_id = scores.iter().flat_map(|score| &score.cases).any(|case| *case.id == *asked);
+    if !is_an_id && let Some(explanation) = place::explain(evaluator, &scores, asked)? {
+        return Ok(explanation);
+    }
+    of_case(evaluator, &scores, find(&scores, asked)?)
+}
+
+fn of_case(evaluator: &Evaluator, scores: &[ScannerScore], case: &Case) -> Result<Explanation> {
     let mut shown = MatchTrace::default();
     let mut scanners = Vec::new();
-    for (scanner, score) in evaluator.evidence.scanners.iter().zip(&scores) {
+    for (scanner, score) in evaluator.evidence.scanners.iter().zip(scores) {
         let mut trace = examine(evaluator, scanner, case)?;
         let calls = exchanges(evaluator, scanner, &trace)?;
         scanners.push(ScannerVerdict { calls, ..account(score, &case.id, std::mem::take(&mut trace.findings)) });
@@ -63,18 +74,27 @@ pub(crate) fn explain(evaluator: &Evaluator, asked: &str) -> Result<Explanation>
 /// The case with this id, or else the only one whose id holds it.
 fn find<'a>(scores: &'a [ScannerScore], asked: &str) -> Result<&'a Case> {
     let Some(cases) = scores.iter().map(|score| &score.cases).find(|cases| !cases.is_empty()) else {
+        if scores.iter().any(|score| !score.counts.is_empty()) {
+            return Err(Error::new(format!("the key has no case, and no finding is at `{asked}`")).hint(PLACES));
+        }
         return Err(
             Error::new("no scanner of this run has a score, so there is no verdict").hint("`sastmark report` says why")
         );
     };
     let folded = asked.to_lowercase();
-    let alike: Vec<&Case> = cases.iter().filter(|case| case.id.to_lowercase().contains(&folded)).collect();
+    // `app.py:1` asks for a line, and is no part of `app.py:10`.
+    let has_line = folded.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    let holds_it = |id: &str| {
+        let goes_on = |at: usize| has_line && id[at + folded.len()..].starts_with(|next: char| next.is_ascii_digit());
+        id.match_indices(&folded).any(|(at, _)| !goes_on(at))
+    };
+    let alike: Vec<&Case> = cases.iter().filter(|case| holds_it(&case.id.to_lowercase())).collect();
     let examples =
         |cases: &mut dyn Iterator<Item = &Case>| cases.take(5).map(|case| &*case.id).collect::<Vec<_>>().join(", ");
     match (alike.iter().find(|case| *case.id == *asked), alike.as_slice()) {
         (Some(case), _) | (None, [case]) => Ok(case),
-        (None, []) => Err(Error::new(format!("this run has no case `{asked}`"))
-            .hint(format!("its cases have ids such as {}", examples(&mut cases.iter())))),
+        (None, []) => Err(Error::new(format!("this run has no case `{asked}`, and no finding there"))
+            .hint(format!("its cases have ids such as {}; {PLACES}", examples(&mut cases.iter())))),
         (None, _) => Err(Error::new(format!("`{asked}` is part of {} ids", alike.len()))
             .hint(format!("name one, such as {}", examples(&mut alike.iter().copied())))),
     }

@@ -1,0 +1,85 @@
+//! What the built-in counts and metrics are called in text for people. Gates, JSON and CSV use the names themselves.
+
+use super::names::{count, metric};
+
+const DISPLAY_NAMES: &[(&str, &str)] = &[
+    (count::TP, "true positives"),
+    (count::FP, "false positives"),
+    (count::FN, "false negatives"),
+    (count::TN, "true negatives"),
+    (count::APPS_SCORED, "applications scored"),
+    (count::APPS_SKIPPED, "applications skipped"),
+    (count::BLOCKED_QUIET, "blocked chains left alone"),
+    (count::BLOCKED_CLAIMED, "blocked chains claimed"),
+    (count::MAX_POINTS, "possible points"),
+    (count::FIXED_ALERTS, "alerts on fixed code"),
+    (count::BENIGN_ALERTS, "alerts on benign changes"),
+    (count::IN_ONE_RUN, "in one run only"),
+    (count::FALSE_ALARMS, "false alarms"),
+    (count::NOT_COVERED, "not covered"),
+    (count::NOT_RUN, "not run"),
+    (count::IN_SCOPE, "in scope"),
+    (count::UNIQUE_IN_SCOPE, "unique in scope"),
+    (count::JUDGED_TRUE, "judged true"),
+    (metric::YOUDEN_J, "Youden's J"),
+    (metric::TPR, "true-positive rate"),
+    (metric::FPR, "false-positive rate"),
+    (metric::POOLED_YOUDEN_J, "pooled Youden's J"),
+    (metric::POOLED_TPR, "pooled true-positive rate"),
+    (metric::POOLED_FPR, "pooled false-positive rate"),
+    (metric::PRECISION, "precision"),
+    (metric::RECALL, "recall"),
+    (metric::F1, "F1"),
+    (metric::F2, "F2"),
+    (metric::F3, "F3"),
+    (metric::JACCARD, "Jaccard index"),
+    (metric::BROKEN_SANITIZER_RECALL, "recall behind broken sanitizers"),
+    (metric::SENSITIVITY, "sensitivity"),
+    (metric::SPECIFICITY, "specificity"),
+    (metric::CWE_CREDIT, "CWE credit"),
+    (metric::CHAIN_SCORE, "chain score"),
+    (metric::PLANTED_RECALL, "planted recall"),
+    (metric::ENTRY_RECALL, "entry recall"),
+    (metric::SCORE_PERCENT, "share of points"),
+    (metric::DECOY_FP_RATE, "decoys flagged"),
+    (metric::TIME_TO_FIRST_FINDING, "time to first finding"),
+    (metric::FINDINGS_PER_MINUTE, "findings per minute"),
+    (metric::TOTAL_DURATION, "total duration"),
+    (metric::QUIET_RECALL, "quiet recall"),
+    (metric::STABILITY, "stability"),
+    (metric::SECONDS, "time"),
+    (metric::CATCH_RATE, "catch rate"),
+    (metric::FALSE_ALARM_RATE, "false-alarm rate"),
+    (metric::COVERAGE, "coverage"),
+    ("catch_rate_clustered", "catch rate, clustered by repository"),
+    ("false_alarm_rate_clustered", "false-alarm rate, clustered by repository"),
+    ("coverage_clustered", "coverage, clustered by repository"),
+    (metric::FAMILY_ALARM_RATE, "family alarm rate"),
+    (metric::CATCH_AT_1, "catch at 1% false alarms"),
+    (metric::CATCH_AT_5, "catch at 5% false alarms"),
+    (metric::CATCH_AT_10, "catch at 10% false alarms"),
+    (metric::COMPLETION, "completion"),
+    (metric::DESCRIBED, "described"),
+    (metric::USD, "cost"),
+    (metric::USD_PER_CASE, "cost per case"),
+    (metric::USD_PER_TRUE_FINDING, "cost per true finding"),
+    (metric::CALLS, "calls"),
+    (metric::INPUT_TOKENS, "input tokens"),
+    (metric::CACHED_TOKENS, "cached tokens"),
+    (metric::OUTPUT_TOKENS, "output tokens"),
+    (metric::RELATIVE_RECALL, "relative recall"),
+    (metric::TRUE_ISSUES, "true issues"),
+    (metric::MEAN_RECALL, "mean recall"),
+    (metric::PASS_AT_K, "pass@k"),
+    (metric::PASS_ALL_K, "pass^k"),
+];
+
+/// A name that is not listed, such as that of a suite's own metric, is shown as it is.
+pub(crate) fn display_name(name: &str) -> &str {
+    DISPLAY_NAMES.iter().find(|(known, _)| *known == name).map_or(name, |(_, shown)| shown)
+}
+
+/// Whether a metric is a suite's or a library user's own.
+pub(crate) fn is_custom_metric(name: &str) -> bool {
+    DISPLAY_NAMES.iter().all(|(known, _)| *known != name)
+}
