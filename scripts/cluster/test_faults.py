@@ -111,7 +111,7 @@ class Faults(Case):
         wait_until("the dispatcher has resumed", lambda: "resuming: 1 of 3" in self.project.said())
         release.set()
         result = self.project.finish(run)
-        self.assert_says("adopting 2 task(s)")
+        self.assert_says("adopting 2 tasks")
         tasks = [record["dispatched"]["task"] for record in self.project.records().values()]
         self.assertEqual(sorted(tasks), sorted(pod.job for pod in self.pods()[1:4]))
         self.assertEqual(len(self.pods()), 5, "three scans, and a probe by each dispatcher")

@@ -23,7 +23,7 @@ class Verdicts(Case):
         for record in self.project.records().values():
             self.assertEqual(record["execution"]["image"], self.rig.image)
             self.assertIs(record["dispatched"]["network_isolated"], False)
-        self.assert_says("2 task(s) at a time")
+        self.assert_says("2 tasks at a time")
         self.assert_sound(result, *scanners)
 
 

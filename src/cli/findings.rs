@@ -9,6 +9,7 @@ use super::stored::{self, Reopened};
 use crate::domain::report::{self, Report, Status};
 use crate::domain::settings::Matching;
 use crate::domain::table_options::TableOptions;
+use crate::domain::words::{counted, counted_as};
 use crate::error::{Error, Result};
 use crate::evaluate::stored_reports;
 use crate::keys;
@@ -109,12 +110,13 @@ fn warning(Named { file, report }: &Named) -> Option<String> {
     match (&report.failure, report.status(), report.unread_files().len()) {
         (Some(reason), ..) => Some(format!("warning: {file}: the scan failed: {reason}")),
         (None, Status::Complete, _) => {
-            let (first, count) = (report.problems.first()?, report.problems.len());
-            Some(format!("note: {file}: {count} remark(s), such as: {:.200}", first.message))
+            let (first, count) = (report.problems.first()?, counted(report.problems.len(), "remark"));
+            Some(format!("note: {file}: {count}, such as: {:.200}", first.message))
         }
         (None, _, 0) => Some(format!("warning: {file}: the scan is partial")),
         (None, _, unread) => {
-            Some(format!("warning: {file}: the scan is partial: {unread} file(s) were not read in full"))
+            let files = counted_as(unread, "file was", "files were");
+            Some(format!("warning: {file}: the scan is partial: {files} not read in full"))
         }
     }
 }

@@ -4,6 +4,7 @@ use camino::Utf8PathBuf;
 
 use super::flags::PlainOutput;
 use super::{Exit, show};
+use crate::domain::words::counted;
 use crate::error::Result;
 use crate::holdout::guard;
 use crate::holdout::guard::Reserved;
@@ -30,8 +31,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let reserved = Reserved::load(args.population.as_deref())?;
     if reserved.unread > 0 {
         show::say(&format!(
-            "warning: {} file(s) under `also_reserved` are missing or unreadable, so their repositories are not guarded",
-            reserved.unread
+            "warning: cannot read {} under `also_reserved`, whose repositories are therefore not guarded",
+            counted(reserved.unread, "file")
         ));
     }
     if args.digests {

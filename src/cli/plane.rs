@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 
 use super::{Exit, show};
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::scanners::plane::{Plane, PlaneOptions, Summary};
 
@@ -24,10 +25,11 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         None => plane.scan(&mut std::io::stdout()).map_err(|error| Error::io("write to", "standard output", error))?,
     };
     let Summary { candidates, findings, tasks_completed, tasks_run, .. } = summary;
+    let (candidates, findings) = (counted(candidates, "candidate"), counted(findings, "finding"));
     show::say(&if args.options.list {
-        format!("{candidates} candidate(s)")
+        candidates
     } else {
-        format!("{candidates} candidate(s), {findings} finding(s); {tasks_completed} of {tasks_run} task(s) completed")
+        format!("{candidates}, {findings}; {tasks_completed} of {} completed", counted(tasks_run, "task"))
     });
     Ok(summary.failure.map_or(Exit::Done, |failure| {
         show::say(&format!("error: the scan failed: {failure}"));

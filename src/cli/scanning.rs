@@ -91,7 +91,11 @@ impl Scanning {
         let options = RunOptions { out: self.out, jobs, resume: self.resume, replay: self.replay, deadline, cluster };
         let finished = run::run(suite, plan, &options, &ProgressDisplay::new())?;
         // A log gets the line only where scoring takes long.
-        if suite.targets.len() > MANY_TARGETS { show::begin("scoring") } else { status_line::spin("scoring") }
+        if suite.targets.len() > MANY_TARGETS {
+            show::begin("scoring")
+        } else {
+            status_line::spin("scoring")
+        }
         if let Err(error) = freeze::remember(&suite.declared, &finished.evidence) {
             show::say(&format!("warning: a later retune may go unnoticed: {error}"));
         }

@@ -19,6 +19,7 @@ use super::{checkup, fallback};
 use crate::digest;
 use crate::domain::scan::Ending;
 use crate::domain::target::Code;
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::lanes::LaneKind;
 use crate::parallel;
@@ -98,7 +99,7 @@ impl<'a> Dispatcher<'a> {
 
         let asked = cluster.in_flight.or(runner.settings.in_flight.map(usize::from));
         let in_flight = asked.map_or_else(|| runner.workers().map(|it| PER_WORKER * it.unwrap_or(1).max(1)), Ok)?;
-        runner.notice(&format!("dispatching to the {} lane, {in_flight} task(s) at a time", lane.name()));
+        runner.notice(&format!("dispatching to the {} lane, {} at a time", lane.name(), counted(in_flight, "task")));
         let probed = parallel::map(remote.into_iter().zip(specs), |(it, spec)| probe(&runner, it, spec, context));
         let scanners = probed.collect::<Result<_>>()?;
         Ok(Some(Self {

@@ -17,6 +17,7 @@ use super::worker::{INPUT_SHA256, INPUT_URL, OUTAGE, RESULT_URL, TASK};
 use crate::digest;
 use crate::domain::redactor::Redactor;
 use crate::domain::scan::Ending;
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::lanes::LaneKind;
 use crate::run::prepared::RunContext;
@@ -84,7 +85,7 @@ impl<'a> TaskRunner<'a> {
         let (inherited, packing, (last_work, said)) = (inherited.into(), Semaphore::new(), Default::default());
         let runner = Self { settings, run, backend, objects, inherited, last_work, said, packing, context, observer };
         if let count @ 1.. = lock(&runner.inherited).len() {
-            runner.notice(&format!("adopting {count} task(s) that this run left in the cluster"));
+            runner.notice(&format!("adopting {} that this run left in the cluster", counted(count, "task")));
         }
         Ok(runner)
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::civil::Date;
 
 use super::{Evaluator, protocols};
+use crate::domain::metric::display_name;
 use crate::domain::metric::names::{count, metric};
 use crate::domain::metric::{Count, Counts, Metrics};
 use crate::domain::protocol::Layout;
@@ -133,8 +134,9 @@ pub(super) fn compare_with_control(layout: Layout, scores: &mut [ScannerScore]) 
     for score in scores {
         if let Some(own) = value(score).filter(|own| *own < control) {
             score.notices.push(Notice::warning(format!(
-                "`control`, which reads only names and comments, beats it on {name}: {:.1}% against {:.1}%. This suite \
+                "`control`, which reads only names and comments, beats it on {}: {:.1}% against {:.1}%. This suite \
                  gives answers away; --no-hints removes the known giveaways",
+                display_name(name),
                 100.0 * control,
                 100.0 * own
             )));

@@ -10,6 +10,7 @@ use crate::domain::report::{self, ProblemKind, Report, Status};
 use crate::domain::rule::{Place, Rule};
 use crate::domain::scan::Ending;
 use crate::domain::scorecard::{Notice, ScanSummary, ScannerScore};
+use crate::domain::words::counted;
 use crate::score::Scan;
 use crate::stats::interval::proportion;
 
@@ -101,7 +102,8 @@ pub(super) fn notices(scans: &[Scan], summaries: &[ScanSummary]) -> Vec<Notice> 
             notices.push(format!("{} {what}, such as {first}", files_in_words(files.len(), scans.len())));
         }
         if let Some(first) = others.first() {
-            notices.push(format!("the scanner reports {} problem(s) of its own, such as: {first}", others.len()));
+            notices
+                .push(format!("the scanner reports {} of its own, such as: {first}", counted(others.len(), "problem")));
         }
     }
     let skipped = summaries.iter().map(|summary| summary.files_unread).sum::<usize>().saturating_sub(explained);
@@ -128,7 +130,7 @@ fn lesser_problems(scans: &[Scan]) -> Option<Notice> {
     let lesser = problems.filter(|problem| problem.kind == ProblemKind::Warning);
     let messages: BTreeSet<&str> = lesser.filter_map(|problem| problem.message.lines().next()).collect();
     let first = messages.first()?;
-    Some(Notice::note(format!("its reports hold {} lesser warning(s), such as: {first}", messages.len())))
+    Some(Notice::note(format!("its reports hold {}, such as: {first}", counted(messages.len(), "lesser warning"))))
 }
 
 fn files_in_words(files: usize, scans: usize) -> String {

@@ -12,6 +12,7 @@ use crate::domain::report::Report;
 use crate::domain::rule::{Rule, RuleSet};
 use crate::domain::scan::{Ending, ScannerEvidence, StoredScan};
 use crate::domain::scorecard::Notice;
+use crate::domain::words::counted_as;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::score::matcher::finding_place;
@@ -130,7 +131,8 @@ impl Evaluator<'_> {
         notices.extend(super::rule_keys::apply(&self.key.answers, &mut scans));
         notices.extend(super::coverage::lack_of_places(&scans, rule));
         if unrated > 0 {
-            notices.push(Notice::note(format!("{unrated} finding(s) have no severity, so --min-severity keeps them")));
+            let unrated = counted_as(unrated, "finding that has", "findings that have");
+            notices.push(Notice::note(format!("--min-severity keeps {unrated} no severity")));
         }
         Prepared { scans, shadows, notices }
     }

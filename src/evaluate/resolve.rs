@@ -15,6 +15,7 @@ use crate::domain::paths::{Resolution, Resolver, below, is_of_windows, normalise
 use crate::domain::report::{Report, ReportPart};
 use crate::domain::scorecard::Notice;
 use crate::domain::source::SourceFacts;
+use crate::domain::words::counted_as;
 use crate::score::matcher::case_names::CaseNames;
 
 /// A merged report has a few checkouts at most.
@@ -238,9 +239,9 @@ impl PathProblems {
         }
         if let Some((path, files)) = self.ambiguous.first_key_value() {
             notices.push(Notice::warning(format!(
-                "{} reported path(s) are ambiguous and were matched to no file: `{path}` fits both `{}`. \
+                "{} ambiguous, and so matched to no file: `{path}` fits both `{}`. \
                  `--map-path =PREFIX` says which folder the report's paths start in",
-                self.ambiguous.len(),
+                counted_as(self.ambiguous.len(), "reported path is", "reported paths are"),
                 files[..2].join("` and `")
             )));
         }
@@ -285,8 +286,8 @@ pub(super) fn align_key(answers: &mut Answers, sources: &BTreeMap<String, Source
     }
     strangers.first().map(|first| {
         Notice::warning(format!(
-            "{} case(s) of the key have no file in the source, such as `{first}`. Check `--source` and the suite's `include`",
-            strangers.len()
+            "{} no file in the source, such as `{first}`. Check `--source` and the suite's `include`",
+            counted_as(strangers.len(), "case of the key has", "cases of the key have")
         ))
     })
 }

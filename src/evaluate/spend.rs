@@ -9,6 +9,7 @@ use crate::domain::population::Pin;
 use crate::domain::report::Status;
 use crate::domain::scan::Spend;
 use crate::domain::scorecard::{Case, Notice, ScannerScore};
+use crate::domain::words::counted;
 use crate::score::Scan;
 
 pub(super) fn add_spend(evaluator: &Evaluator, scans: &[Scan], score: &mut ScannerScore) {
@@ -47,8 +48,8 @@ pub(super) fn add_spend(evaluator: &Evaluator, scans: &[Scan], score: &mut Scann
     }
     if spend.estimated_calls > 0 {
         score.notices.push(Notice::note(format!(
-            "{} call(s) gave no usage, so each is charged its worst case and adds no tokens",
-            spend.estimated_calls
+            "{} gave no usage; such a call is charged its worst case and adds no tokens",
+            counted(spend.estimated_calls as usize, "call")
         )));
     }
     share_out(evaluator, scans, &mut score.cases);

@@ -14,6 +14,7 @@ use crate::domain::population::{Fix, FixCase, Population};
 use crate::domain::scorecard::Notice;
 use crate::domain::source::Site;
 use crate::domain::target::Code;
+use crate::domain::words::counted_as;
 use crate::error::{Error, Result};
 use crate::source::{check_revision, check_url};
 
@@ -140,6 +141,9 @@ fn read_files(root: &Utf8Path, files: Vec<Utf8PathBuf>, families: &Families) -> 
 fn notice(cases: &[FixCase]) -> Option<Notice> {
     let count = cases.iter().filter(|case| &*case.family == NO_FAMILY).count();
     (count > 0).then(|| {
-        Notice::note(format!("{count} case(s) have no CWE in any family, so no finding matches them by family; they stay in every denominator"))
+        let cases = counted_as(count, "case has", "cases have");
+        Notice::note(format!(
+            "{cases} no CWE in any family. No finding matches such a case by family, and it stays in every denominator"
+        ))
     })
 }

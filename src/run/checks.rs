@@ -10,6 +10,7 @@ use super::workspace::CommandResult;
 use crate::digest;
 use crate::domain::report::{ProblemKind, Report};
 use crate::domain::source::{SourceFacts, SourceFile};
+use crate::domain::words::counted;
 use crate::error::Error;
 use crate::lanes::LaneKind;
 use crate::lanes::environment;
@@ -98,7 +99,7 @@ pub(super) fn calls(calls: &CallSummary, warnings: &mut Vec<String>) -> Result<(
     }
     if asked > 0 && answered == 0 {
         let cause = refusal.or(calls.complaint.clone()).unwrap_or_else(|| "it hung up".to_owned());
-        return Err(format!("none of its {asked} model call(s) was answered ({cause})"));
+        return Err(format!("it made {} and got no answer ({cause})", counted(asked as usize, "model call")));
     }
     let shortfalls = [(refused, "refused"), (cut_off, "cut off")].into_iter().filter(|(count, _)| *count > 0);
     let shortfalls: Vec<String> = shortfalls.map(|(count, what)| format!("{count} {what}")).collect();

@@ -17,6 +17,7 @@ use crate::domain::metric::names::{count, metric, note};
 use crate::domain::metric::{Counts, Metric, Metrics};
 use crate::domain::rule::{Leftovers, RuleSet};
 use crate::domain::scorecard::{Case, Cited, Notice};
+use crate::domain::words::{counted, counted_as};
 use crate::stats::interval::{f_score, proportion};
 
 pub(super) struct Baseline<'a> {
@@ -126,7 +127,8 @@ impl Judge for Baseline<'_> {
     fn notices(&self, total: &Sums) -> Vec<Notice> {
         let outside = total.get(Sum::OutOfScope).round();
         let uncharged = (outside > 0.0).then(|| {
-            Notice::note(format!("{outside} unmatched finding(s) lie outside the suite's scope and are not charged"))
+            let findings = counted_as(outside as usize, "unmatched finding lies", "unmatched findings lie");
+            Notice::note(format!("{findings} outside the suite's scope, where nothing is charged"))
         });
         uncharged.into_iter().chain(confusion::unanswered_notice(total)).collect()
     }
@@ -168,7 +170,7 @@ fn why_flagged(hit: &Hit, finding: &Finding) -> Text {
     let rule = finding.rule.as_deref().unwrap_or("a finding");
     let off = match hit.lines_off {
         0 | u32::MAX => String::new(),
-        lines => format!(", {lines} line(s) off"),
+        lines => format!(", {} off", counted(lines as usize, "line")),
     };
     format!("flagged by {rule} ({}) at {}{off}", confusion::cwe_list(&finding.sorted_cwes()), finding.location).into()
 }

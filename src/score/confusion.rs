@@ -16,6 +16,7 @@ use crate::domain::metric::names::count;
 use crate::domain::protocol::Outcome;
 use crate::domain::scan::ScannerProfile;
 use crate::domain::scorecard::{Cited, Notice};
+use crate::domain::words::counted_as;
 use crate::stats::interval::proportion;
 
 pub(super) const CELLS: [(&str, Sum); 4] =
@@ -133,7 +134,7 @@ pub(super) fn unanswered_notice(total: &Sums) -> Option<Notice> {
     let unanswered = total.get(Sum::Unanswered).round();
     (unanswered > 0.0).then(|| {
         Notice::warning(format!(
-            "{unanswered} case(s) are unanswered: they lie in files that the scanner did not read or does not cover, and count as not flagged"
+            "{} unanswered. Such a case lies in a file that the scanner did not read or does not cover, and counts as not flagged", counted_as(unanswered as usize, "case is", "cases are")
         ))
     })
 }

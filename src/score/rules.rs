@@ -85,7 +85,7 @@ pub(crate) fn ignored_choices(rule: Rule, matching: &Matching) -> Vec<String> {
         matching.place.filter(|place| *place != rule.finding_place).map(|place| format!("--place {}", place.name())),
         matching.test_files.filter(|counts| !counts && !has_hunks).map(|_| "--no-test-files".to_owned()),
     ];
-    let warn = |choice| format!("`{choice}` is ignored, since it plays no part in the rule in force ({rule})");
+    let warn = |choice| format!("`{choice}` is ignored, since it plays no part in the match rule in force ({rule})");
     ignored.into_iter().flatten().map(warn).collect()
 }
 

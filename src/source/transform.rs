@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::hints;
 use crate::domain::target::Transform;
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 
 /// Changes the copy in `root`, and gives the paths of the files that were removed.
@@ -35,7 +36,7 @@ pub(crate) fn apply(transforms: &[Transform], root: &Utf8Path) -> Result<Vec<Str
             changed += usize::from(rewrite_file(transforms, &path, entry.path()).map_err(failed)?);
         }
     }
-    tracing::debug!("changed {changed} file(s) of the copy");
+    tracing::debug!("changed {} of the copy", counted(changed, "file"));
     for name in transforms.iter().flat_map(empty_files) {
         fs::write(root.join(name), "").map_err(|error| Error::io("write", name, error))?;
     }

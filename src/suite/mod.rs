@@ -25,6 +25,7 @@ use crate::domain::scan::Setup;
 use crate::domain::settings::Matching;
 use crate::domain::table_options::TableOptions;
 use crate::domain::target::{Code, Target, Transform};
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 
 /// What the command line asks for.
@@ -136,8 +137,8 @@ impl Suite {
 }
 
 fn remove_hints(declared: &mut Declared, targets: &mut [Target]) {
-    let (count, words) = (targets.len(), declared.file.hint_words.len());
-    tracing::debug!("--no-hints: {count} target(s) lose their comments, documents and tests, and {words} word(s)");
+    let (count, words) = (counted(targets.len(), "target"), counted(declared.file.hint_words.len(), "word"));
+    tracing::debug!("--no-hints: taking comments, documents, tests and {words} out of {count}");
     for target in targets {
         let removal = HintRemoval::new(&declared.file.hint_words, &declared.key.answers, target);
         target.transforms.push(Transform::NoHints(removal));

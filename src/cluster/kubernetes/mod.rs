@@ -24,6 +24,7 @@ use self::job_cache::JobCache;
 use super::backend::{Backend, Launch, State};
 use super::retry::{CallError, with_causes};
 use super::settings::ClusterSettings;
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 
 const MAX_CALL: Duration = Duration::from_secs(30);
@@ -80,8 +81,7 @@ impl Kubernetes {
 
     pub(super) fn describe(&self) -> Result<String> {
         let version = self.call("ask for its version", self.client.apiserver_version())??.git_version;
-        let nodes =
-            self.workers()?.map_or("nodes that you may not list".to_owned(), |it| format!("{it} worker node(s)"));
+        let nodes = self.workers()?.map_or("nodes that you may not list".to_owned(), |it| counted(it, "worker node"));
         Ok(format!("Kubernetes {version} at {}, with {nodes}", self.server))
     }
 

@@ -80,7 +80,8 @@ pub(super) fn compare(
     let mut removed = Vec::from_iter(earlier_tests.annotated().filter(|(id, _)| !after.0.contains_key(*id)));
     for (id, (test, passes)) in &after.0 {
         let failed_before = before.0.get(id).is_some_and(|(_, passed)| !passed);
-        let is_new = if test.annotated { !earlier.contains(id) && !take_moved(&mut removed, id) } else { !had_line(test) };
+        let is_new =
+            if test.annotated { !earlier.contains(id) && !take_moved(&mut removed, id) } else { !had_line(test) };
         let rule = test.rule.clone().or_else(|| before.0.get(id)?.0.rule.clone());
         let test = &RuleTest { rule, ..test.clone() };
         if is_new && test.annotated {

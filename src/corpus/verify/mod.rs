@@ -8,6 +8,7 @@ mod population;
 use crate::domain::key::Answers;
 use crate::domain::scorecard::Level;
 use crate::domain::verified::{Gravity, Verified, VerifyProblem};
+use crate::domain::words::{counted, counted_as};
 use crate::error::Result;
 use crate::source::Sources;
 use crate::suite::Suite;
@@ -19,7 +20,7 @@ pub(crate) fn suite(suite: &Suite) -> Result<Verified> {
     if let Some(only) = &suite.setup.only {
         answers.narrow(only)?;
     }
-    tracing::debug!("checking {} case(s) of {} against their code", answers.outline().cases(), suite.key);
+    tracing::debug!("checking {} of {} against the code", counted(answers.outline().cases(), "case"), suite.key);
     let sources = Sources::new()?;
     let mut problems = match &answers {
         Answers::Fixes(key) => population::check(key, &advisories::called_fixed(&suite.key), &sources),
@@ -38,5 +39,8 @@ pub(crate) fn suite(suite: &Suite) -> Result<Verified> {
     };
     let warnings = key.notices.iter().filter(|notice| notice.level == Level::Warning);
     problems.extend(warnings.map(|notice| VerifyProblem::new(Gravity::Doubt, "key", "the key", &notice.message)));
-    Ok(Verified::new(format!("{} case(s) against their code", answers.outline().cases()), problems))
+    Ok(Verified::new(
+        counted_as(answers.outline().cases(), "case against its code", "cases against their code"),
+        problems,
+    ))
 }

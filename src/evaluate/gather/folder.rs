@@ -13,6 +13,7 @@ use super::Gathered;
 use crate::domain::key::Key;
 use crate::domain::paths::report_stem;
 use crate::domain::scan::{Ending, ScannerEvidence, ScannerProfile, StoredScan};
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::input::read_text;
 
@@ -102,7 +103,7 @@ impl ReportFolder<'_> {
         let evidence =
             |(name, scans)| ScannerEvidence { profile: ScannerProfile { name, ..ScannerProfile::default() }, scans };
         let warning = passed_over.first().map(|first| {
-            format!("{} file(s) are of no target of the key and were passed over, such as {first}", passed_over.len())
+            format!("passed over {} of no target of the key, such as {first}", counted(passed_over.len(), "file"))
         });
         let mut scanners: Vec<ScannerEvidence> = scanners.into_iter().map(evidence).collect();
         if all.iter().all(|parts| parts.len() == 1) && self.targets.len() == 1 {

@@ -8,6 +8,7 @@ use super::{fixes, open_key};
 use crate::domain::population::FixCase;
 use crate::domain::repository_name::{RepositoryName, mentions};
 use crate::domain::scan::ScoringInput;
+use crate::domain::words::counted;
 use crate::domain::{Text, licence, secrets};
 use crate::error::{Error, Result};
 use crate::evaluate::Evaluator;
@@ -28,7 +29,7 @@ pub(super) fn withhold(whole: &Evaluator, public: &mut ScoringInput, scratch: &U
     let closed: Vec<FixCase> = written.cases.iter().filter(|case| !is_open(case)).cloned().collect();
     let withheld = population.cases.len() - kept.len();
     if kept.is_empty() {
-        return Err(Error::new(format!("all {withheld} case(s) are withheld, so there is nothing to publish"))
+        return Err(Error::new(format!("every case is withheld ({withheld} in all), so there is nothing to publish"))
             .hint("check each case's licence, and give its SPDX id as `license`"));
     }
     let texts: Vec<String> = key.files.iter().map(|file| read_text(file)).collect::<Result<_>>()?;
@@ -61,7 +62,8 @@ pub(super) fn withhold(whole: &Evaluator, public: &mut ScoringInput, scratch: &U
     public.setup.notes.push(match withheld {
         0 => "0 cases are withheld: every licence allows publishing.".to_owned(),
         count => format!(
-            "{count} case(s) withheld, whose licence is unverified or restricted. Every number covers only the other {}.",
+            "{} withheld, whose licence is unverified or restricted. Every number covers only the other {}.",
+            counted(count, "case"),
             kept.len()
         ),
     });

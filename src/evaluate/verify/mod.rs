@@ -13,6 +13,7 @@ use self::differences::Differences;
 use super::evaluate;
 use crate::domain::scorecard::{SCHEMA, Scorecard};
 use crate::domain::verified::{Gravity, Verified, VerifyProblem};
+use crate::domain::words::counted;
 use crate::error::{ErrorKind, Result};
 use crate::input::read_text;
 use crate::input::versioned::Versioned;
@@ -37,7 +38,7 @@ pub(crate) fn run(folder: &Utf8Path, page: impl Fn(&Scorecard) -> Vec<u8>, json:
         Err(error) if error.is(ErrorKind::NewerFormat) => return Err(error),
         Err(error) => problems.push(VerifyProblem::fault("altered_file", "the run", error)),
     }
-    tracing::debug!("checked the files of {folder} against their digests: {} fault(s)", problems.len());
+    tracing::debug!("checked the files of {folder} against their digests: {}", counted(problems.len(), "fault"));
     let numbers = match recompute(folder, page, json, &mut problems) {
         Ok(numbers) => numbers,
         Err(error) if error.is(ErrorKind::NewerFormat) => return Err(error),
@@ -104,7 +105,7 @@ fn recompute(
         problems.extend(earlier::drop_added_fields(&stored, &mut fresh));
     }
     let Differences { mut found, numbers } = Differences::between(&stored, &fresh);
-    tracing::debug!("compared {RESULT} field by field: {} difference(s)", found.len());
+    tracing::debug!("compared {RESULT} field by field: {}", counted(found.len(), "difference"));
     if is_old_result {
         problems.extend(earlier::explain(&mut found, edition, &stored, &fresh));
     }

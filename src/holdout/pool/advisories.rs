@@ -12,6 +12,7 @@ use crate::corpus::import::CaseDraft;
 use crate::domain::family::Families;
 use crate::domain::repository_name::RepositoryName;
 use crate::domain::source::Site;
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::input::read_text;
 use crate::input::versioned::Versioned;
@@ -42,7 +43,8 @@ pub(super) fn by_repository(recipe: &PoolSpec, warnings: &mut Vec<String>) -> Re
     let mut drafts = import::read(&recipe.advisories, warnings)?;
     if let Some(path) = &recipe.labels {
         let unmatched = label(&mut drafts, path).map_err(|error| error.file(path))?;
-        warnings.extend((unmatched > 0).then(|| format!("{unmatched} case(s) of {path} match no advisory")));
+        warnings
+            .extend((unmatched > 0).then(|| format!("no advisory matches {} of {path}", counted(unmatched, "case"))));
     }
     let rank = |draft: &CaseDraft| (Reverse(recipe.is_after_cutoff(draft) == Some(true)), lot(recipe.seed, &draft.id));
     drafts.sort_by_cached_key(rank);

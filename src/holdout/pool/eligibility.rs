@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::row::ExclusionReason;
 use crate::domain::repository_name::{RepositoryName, mentions};
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::holdout::guard::Reserved;
 use crate::keys::pool::{self, file::canonical_digest};
@@ -44,7 +45,7 @@ impl Touched {
         for path in reserved {
             let reserved = Reserved::load(Some(path.as_str()))?;
             if reserved.unread > 0 {
-                let cause = format!("{} file(s) under `also_reserved` are missing or unreadable", reserved.unread);
+                let cause = format!("cannot read {} under `also_reserved`", counted(reserved.unread, "file"));
                 return Err(Error::new(cause).file(path).hint("eligibility needs every one of them"));
             }
             touched.reserved.push(reserved);

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::domain::hunt::Challenge;
 use crate::domain::keywords::KeywordSearch;
 use crate::domain::scorecard::Notice;
+use crate::domain::words::counted;
 
 /// A notice gives no more examples than this.
 const MAX_NAMED: usize = 8;
@@ -18,8 +19,8 @@ const MAX_COUNTED: usize = 100_000;
 pub(super) fn notices(challenges: &[Challenge]) -> impl Iterator<Item = Notice> {
     let total: usize = challenges.iter().map(|challenge| challenge.entries.len()).sum();
     let alike = warning(challenges.iter().flat_map(alike_entries), |count| {
-        let count = if count < MAX_COUNTED { count.to_string() } else { format!("at least {MAX_COUNTED}") };
-        format!("the keywords can't tell {count} pair(s) of entries apart")
+        let pairs = if count < MAX_COUNTED { counted(count, "pair") } else { format!("at least {MAX_COUNTED} pairs") };
+        format!("the keywords can't tell {pairs} of entries apart")
     });
     let echoed = warning(challenges.iter().flat_map(echoed_entries), |count| {
         format!("the task texts give keywords away, and echoing them hits {count} of {total} entries")

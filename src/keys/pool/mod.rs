@@ -12,6 +12,7 @@ use self::file::{PoolDocument, RepositoryRow};
 use super::{Document, KeyFormat};
 use crate::domain::key::Answers;
 use crate::domain::pool::{Pool, Repository};
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::input::bounded_parse;
 use crate::input::bounded_parse::SizeBudget;
@@ -161,9 +162,12 @@ impl Hidden {
         } else if redacted.exists() {
             Ok(Self::Redacted(Versioned::up_to(VERSION).json_file::<RedactedRows>(&redacted)?.repositories))
         } else {
-            Err(Error::new(format!("the private file is missing, and {pointers} row(s) of {pool} point into it"))
-                .file(private)
-                .hint("it is kept out of git, so copy it from where the pool was built"))
+            Err(Error::new(format!(
+                "the private file is missing, and {pool} points into it in {}",
+                counted(pointers, "row")
+            ))
+            .file(private)
+            .hint("it is kept out of git, so copy it from where the pool was built"))
         }
     }
 

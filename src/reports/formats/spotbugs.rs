@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::Format;
 use crate::domain::cwe::Cwe;
 use crate::domain::finding::{Confidence, Details, Finding, Severity};
+use crate::domain::words::counted_as;
 use crate::error::Result;
 use crate::reports::builder::ReportBuilder;
 use crate::reports::cwes;
@@ -83,9 +84,12 @@ fn read_errors(errors: &Element, builder: &mut ReportBuilder) -> Result<()> {
     let message = |error: &Element| Record::error(None, "", error.child_text("ErrorMessage").unwrap_or_default());
     builder.add_all(errors.children("Error").map(message))?;
     let missing = errors.number("missingClasses").line();
-    builder.add_all(
-        missing.map(|count| Record::remark(None, &format!("{count} class(es) needed for analysis were missing"))),
-    )
+    builder.add_all(missing.map(|count| {
+        Record::remark(
+            None,
+            &format!("the analysis lacked {} that it needed", counted_as(count as usize, "class", "classes")),
+        )
+    }))
 }
 
 /// The child of this name that is marked as primary, or else the first.

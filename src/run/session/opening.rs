@@ -102,7 +102,8 @@ impl Session<'_> {
             self.folder.begin(manifest, &suite.key, &suite.companions, fill)?;
         }
         if !reused.is_empty() {
-            let notice = format!("reusing {} stored scan(s) of the same code by the same scanner", reused.len());
+            let notice =
+                format!("reusing {} of the same code by the same scanner", counted(reused.len(), "stored scan"));
             self.observer.tell(Event::Notice(&notice));
         }
         let failed = settled.iter().filter(|(_, ending)| matches!(ending, Ending::Failed(_)));

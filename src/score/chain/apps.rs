@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::credit::{self, CHAIN, ENTRY, PLANTED};
 use crate::domain::chain::{App, ChainKey};
 use crate::domain::finding::Finding;
+use crate::domain::words::counted;
 use crate::score::confusion::{negatives, positives};
 use crate::score::tally::{Sum, Sums};
 
@@ -57,7 +58,7 @@ pub(super) fn judge(app: &App, findings: &[&Finding], sums: &mut Sums) -> String
     let (recovered, edges) = (credit::edges_recovered(app, findings), app.edges.len());
     if !app.completes {
         sums.add(if recovered > 0 { Sum::BlockedClaimed } else { Sum::BlockedQuiet }, 1.0);
-        return format!("the chain is blocked, and a code flow claims {recovered} of its {edges} edge(s)");
+        return format!("the chain is blocked, and a code flow claims {recovered} of its {}", counted(edges, "edge"));
     }
     if !is_trusted {
         sums.add(Sum::AppsSkipped, 1.0);
@@ -66,7 +67,7 @@ pub(super) fn judge(app: &App, findings: &[&Finding], sums: &mut Sums) -> String
     let entry = entry.unwrap_or(0.0);
     let score = recovered as f64 / edges as f64 * (1.0 + entry);
     CHAIN.add(sums, score);
-    format!("{score:.2} of 2: {recovered} of {edges} edge(s), and {entry:.2} for the entry weakness")
+    format!("{score:.2} of 2: {recovered} of {}, and {entry:.2} for the entry weakness", counted(edges, "edge"))
 }
 
 /// J over the classes that are present, so that an application with no safe flow can still pass the gate.

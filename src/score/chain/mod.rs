@@ -25,6 +25,7 @@ use crate::domain::protocol::Outcome;
 use crate::domain::scorecard::details::{CaseDetails, FlowDetails};
 use crate::domain::scorecard::{Case, Cited, Notice, ScannerScore};
 use crate::domain::target::SOLE_TARGET;
+use crate::domain::words::counted_as;
 use crate::stats::interval::{proportion, youden};
 
 const APP_COUNTS: [(&str, Sum); 4] = [
@@ -131,15 +132,15 @@ impl Judge for Chain<'_> {
     }
 
     fn notices(&self, total: &Sums) -> Vec<Notice> {
-        let warning = |name, what: String| {
+        let warning = |name, [one, several]: [&str; 2], rest: &str| {
             let count = total.get(name).ceil();
-            (count > 0.0).then(|| Notice::warning(format!("{count} {what}")))
+            (count > 0.0).then(|| Notice::warning(format!("{} {rest}", counted_as(count as usize, one, several))))
         };
-        let guessing = format!("finding(s) name more than {MAX_CWES} CWEs, so their credit is divided by that number");
-        let claimed = "blocked chain(s) are claimed as open; that does not lower chain_score".to_owned();
+        let guessing = format!("more than {MAX_CWES} CWEs, which divides the credit by their number");
+        let claimed = "claimed as open; that does not lower the chain score";
         let notices = [
-            warning(Sum::ManyCweFindings, guessing),
-            warning(Sum::BlockedClaimed, claimed),
+            warning(Sum::ManyCweFindings, ["finding names", "findings name"], &guessing),
+            warning(Sum::BlockedClaimed, ["blocked chain is", "blocked chains are"], claimed),
             confusion::unanswered_notice(total),
         ];
         notices.into_iter().flatten().collect()
@@ -195,7 +196,7 @@ fn why_quiet(nearest: Option<Option<u32>>, window: u32) -> Text {
     match nearest {
         None => "no finding in this file".into(),
         Some(Some(lines)) if lines > window => format!("the nearest finding is {lines} lines away").into(),
-        Some(_) => "no finding here is left for this flow under the rule".into(),
+        Some(_) => "no finding here is left for this flow under the match rule".into(),
     }
 }
 

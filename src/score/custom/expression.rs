@@ -7,6 +7,7 @@ use cel::common::ast::{CallExpr, Expr, IdedExpr, LiteralValue, SourceInfo, opera
 use cel::parser::Parser;
 use cel::{Context, Value};
 
+use crate::domain::words::counted;
 use crate::error::Error;
 
 /// The parser and the evaluator recurse, so these bound their stack.
@@ -174,7 +175,7 @@ fn signature(call: &mut CallExpr, wanted: Type) -> Result<(Vec<Type>, Type), Str
         _ => return Err(format!("`{}` is no function or operator here", name.replace(['_', '@'], ""))),
     };
     if call.args.len() != arity {
-        return Err(format!("`{name}` takes {arity} argument(s)"));
+        return Err(format!("`{name}` takes {}", counted(arity, "argument")));
     }
     call.func_name = own_name(&name);
     Ok((vec![Number; arity], Number))

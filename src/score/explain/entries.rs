@@ -8,6 +8,7 @@ use crate::domain::explanation::{Condition, Examined};
 use crate::domain::finding::{Finding, Location};
 use crate::domain::rule::RuleSet;
 use crate::domain::scorecard::Cited;
+use crate::domain::words::counted;
 use crate::score::matcher::Matcher;
 use crate::score::matcher::case_names::CaseNames;
 use crate::score::matcher::lines::{LineIndex, lines_off};
@@ -66,7 +67,9 @@ impl Placed<'_> {
                 let place = match off {
                     None => "in the file, with no line".to_owned(),
                     Some(0) => "at the entry's place".to_owned(),
-                    Some(off) => format!("{off} line(s) away; the rule allows {}", matcher.rule.lines),
+                    Some(off) => {
+                        format!("{} away; the match rule allows {}", counted(off as usize, "line"), matcher.rule.lines)
+                    }
                 };
                 let mut conditions = vec![Condition::new("place", is_near, place), weakness(matcher, entry, finding)];
                 if conditions.iter().all(|condition| condition.met) {

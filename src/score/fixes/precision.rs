@@ -12,6 +12,7 @@ use crate::domain::population::{Pin, Population};
 use crate::domain::review::{Claim, JudgeKind, Judgement, Ruling};
 use crate::domain::scorecard::{Notice, ScannerScore};
 use crate::domain::target::Code;
+use crate::domain::words::counted;
 use crate::score::{Context, Scan};
 use crate::stats::interval::proportion;
 
@@ -125,7 +126,8 @@ pub(crate) fn fill(score: &mut ScannerScore, sample: &Sample, judgements: &[Judg
     let (sampled, pooled) = (rulings.len(), sample.pool.len());
     if judged < sampled {
         let text = format!(
-            "Precision is pending: {judged} of {sampled} sampled finding(s) are judged. `sastmark review` goes on."
+            "Precision is pending: verdicts cover {judged} of {}. `sastmark review` goes on.",
+            counted(sampled, "sampled finding")
         );
         score.notices.push(Notice::note(text));
     } else if let Some(part) = PeoplesPart::of(&rulings, judgements) {
@@ -137,8 +139,10 @@ pub(crate) fn fill(score: &mut ScannerScore, sample: &Sample, judgements: &[Judg
         let by_models =
             if judges.iter().all(|it| it.kind == JudgeKind::Model) { "is model-labelled, and " } else { "" };
         let judges = Vec::from_iter(judges.iter().map(ToString::to_string)).join(", ");
-        let text =
-            format!("Precision {by_models}rests on {sampled} of {pooled} pooled finding(s), judged by {judges}.");
+        let text = format!(
+            "Precision {by_models}rests on {sampled} of {}, judged by {judges}.",
+            counted(pooled, "pooled finding")
+        );
         score.notices.push(Notice::note(text));
     }
     if sample.unstable.len() > pooled {
@@ -149,7 +153,8 @@ pub(crate) fn fill(score: &mut ScannerScore, sample: &Sample, judgements: &[Judg
     }
     if let tied @ 1.. = rulings.iter().filter(|(_, ruling)| *ruling == Some(Ruling::Tied)).count() {
         score.notices.push(Notice::warning(format!(
-            "Precision counts {tied} finding(s) as false on which the judges are split."
+            "Precision counts {} as false on which the judges are split.",
+            counted(tied, "finding")
         )));
     }
 }

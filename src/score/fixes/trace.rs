@@ -11,6 +11,7 @@ use crate::domain::population::{Pin, Population};
 use crate::domain::scorecard::details::Clause;
 use crate::domain::scorecard::{Case, Cited};
 use crate::domain::source::{FileChange, Function, Side};
+use crate::domain::words::counted;
 use crate::score::explain::{MatchTrace, weakness};
 use crate::score::matcher::Matcher;
 use crate::score::{Context, Scan};
@@ -83,7 +84,11 @@ fn place(candidate: &Candidate, context: &Context) -> Condition {
         _ => "which is no declared site",
     };
     let hunk = match candidate.distance {
-        Some(lines) => format!("{lines} line(s) from a hunk of the fix, and the rule allows {}", context.rule.lines),
+        Some(lines) => format!(
+            "{} from a hunk of the fix, and the match rule allows {}",
+            counted(lines as usize, "line"),
+            context.rule.lines
+        ),
         None => "no hunk of the fix to measure from".to_owned(),
     };
     Condition::new("place", !candidate.clauses.is_empty(), format!("in {function}, {site}; {hunk}"))

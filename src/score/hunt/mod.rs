@@ -21,6 +21,7 @@ use crate::domain::metric::{Counts, Metric, Metrics, Unit};
 use crate::domain::protocol::Outcome;
 use crate::domain::scorecard::details::{CaseDetails, HuntDetails};
 use crate::domain::scorecard::{Case, Cited, Notice, ScannerScore};
+use crate::domain::words::{counted, counted_as};
 use crate::stats::interval::{f1_of, proportion};
 
 const ENTRY_COUNTS: [(&str, Sum); 4] = [
@@ -111,7 +112,8 @@ impl Judge for Hunt<'_> {
         let (sweeping, tp, found) =
             (total.get(Sum::MultiEntryFindings).ceil(), total.get(Sum::Tp), total.get(Sum::Found));
         let stuffing = (sweeping > 0.0).then(|| {
-            format!("{sweeping} finding(s) match several entries each, which may be keyword stuffing; it raises recall and points")
+            let findings = counted_as(sweeping as usize, "finding matches", "findings each match");
+            format!("{findings} several entries, which may be keyword stuffing; it raises recall and points")
         });
         let repetition = (tp > 2.0 * found).then(|| {
             format!(
@@ -167,7 +169,9 @@ fn decoy_case(challenge: &Challenge, strays: &[Cited], scan: &Scan) -> Case {
     let (outcome, reason) = match strays.len() {
         0 if scan.report.is_none() => (Outcome::DecoyClean, scan.absence()),
         0 => (Outcome::DecoyClean, "no finding on this decoy".into()),
-        findings => (Outcome::DecoyFlagged, format!("{findings} finding(s) on a target that has no flaw").into()),
+        findings => {
+            (Outcome::DecoyFlagged, format!("{} on a target that has no flaw", counted(findings, "finding")).into())
+        }
     };
     Case {
         unanswered: scan.report.is_none(),

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::domain::finding::Finding;
 use crate::domain::pool::{Flaw, Push};
 use crate::domain::source::{Function, GLOBAL, SourceFacts, Spans};
+use crate::domain::words::counted;
 use crate::score::matcher::functions::FunctionIndex;
 
 /// A secret is a fact about its line, so the function around it earns nothing.
@@ -64,7 +65,7 @@ impl Place {
         match self {
             Self::InFunction => "in the vulnerable function".into(),
             Self::Near(0) => "on a changed line".into(),
-            Self::Near(lines) | Self::Far(lines) => format!("{lines} line(s) from a changed line"),
+            Self::Near(lines) | Self::Far(lines) => format!("{} from a changed line", counted(lines as usize, "line")),
             Self::Elsewhere => "near no changed line".into(),
         }
     }

@@ -9,6 +9,7 @@ use crate::domain::explanation::{Condition, Examined};
 use crate::domain::finding::{Finding, Location};
 use crate::domain::pool::{Pool, Push, Repository};
 use crate::domain::scorecard::{Case, Cited};
+use crate::domain::words::counted;
 use crate::score::explain::{MatchTrace, weakness};
 use crate::score::matcher::Matcher;
 use crate::score::{Context, Scan};
@@ -33,7 +34,11 @@ pub(in crate::score) fn dossier(pool: &Pool, case: &Case, scans: &[Scan], contex
         if let Some((flaw, region)) = &region {
             let (window, family) = (context.rule.lines, Some(flaw.family.clone()));
             let place = region.place(finding);
-            let detail = format!("{}; the rule allows the vulnerable function, or {window} line(s)", place.in_words());
+            let detail = format!(
+                "{}; the match rule allows the vulnerable function, or {}",
+                place.in_words(),
+                counted(window as usize, "line")
+            );
             conditions.push(Condition::new("place", place.counts(), detail));
             conditions.push(weakness(&matcher, &Entry { family, ..Entry::default() }, finding));
         }

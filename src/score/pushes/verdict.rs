@@ -11,6 +11,7 @@ use crate::domain::protocol::Outcome;
 use crate::domain::scan::Ending;
 use crate::domain::scorecard::details::CaseDetails;
 use crate::domain::scorecard::{Case, Cited};
+use crate::domain::words::counted;
 use crate::score::Context;
 use crate::score::matcher::Matcher;
 
@@ -44,7 +45,7 @@ impl<'a> Verdict<'a> {
             (None, []) => {}
             (None, all @ [first, ..]) => {
                 verdict.reason =
-                    format!("{} new finding(s) on an ordinary change, such as {}", all.len(), named(first));
+                    format!("{} on an ordinary change, such as {}", counted(all.len(), "new finding"), named(first));
                 (verdict.outcome, verdict.flags) = (Outcome::FalseAlarm, all.to_vec());
             }
         }

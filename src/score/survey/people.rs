@@ -6,6 +6,7 @@ use super::IssuePool;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::review::{JudgeKind, Ruling};
 use crate::domain::scorecard::Notice;
+use crate::domain::words::counted;
 
 impl IssuePool<'_> {
     /// Sets aside the issues that only models judged, if a person judged any of the sample.
@@ -45,8 +46,9 @@ impl IssuePool<'_> {
             _ => format!("Models agree with the people on {agreed} of {shared}"),
         };
         Some(Notice::note(format!(
-            "The estimates leave out {aside} sampled issue(s) that only models judged, and hold if the people judged a \
-             fair part. {agreement}."
+            "The estimates leave out {} that only models judged, and hold if the people judged a \
+             fair part. {agreement}.",
+            counted(aside, "sampled issue")
         )))
     }
 }

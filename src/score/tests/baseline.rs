@@ -118,7 +118,7 @@ fn each_verdict_has_its_reason() {
     let at = |places: &[&str]| places.iter().map(|place| finding(place, &[22])).collect::<Vec<_>>();
     let hit = |place| [finding(place, &[943, 89]).rule("B608")];
     assert_eq!(reason("a.py:10", &hit("a.py:10")), "flagged by B608 (CWE-89, CWE-943) at a.py:10");
-    assert_eq!(reason("a.py:10", &hit("a.py:8")), "flagged by B608 (CWE-89, CWE-943) at a.py:8, 2 line(s) off");
+    assert_eq!(reason("a.py:10", &hit("a.py:8")), "flagged by B608 (CWE-89, CWE-943) at a.py:8, 2 lines off");
     assert_eq!(reason("a.py:10", &at(&["b.py:10"])), "no finding in this file");
     assert_eq!(reason("a.py:10", &at(&["a.py"])), "the findings in this file give no line");
     for (sites, found, lines) in [
@@ -149,7 +149,7 @@ fn a_scope_limits_what_is_charged_and_not_what_is_credited() {
     ])]);
     assert_eq!(counts(&score.counts), "tp 1, fp 3");
     assert_eq!(strays(&score), "(no file), /src/app/deep/a.py:1, main.py:1");
-    assert_notices(&score, &["2 unmatched finding(s) lie outside the suite's scope"]);
+    assert_notices(&score, &["2 unmatched findings lie outside the suite's scope"]);
 }
 
 #[test]
@@ -166,5 +166,5 @@ fn an_entry_is_unanswered_if_none_of_its_files_was_read() {
     let report = [finding("d.py:1", &[798])];
     let score = shop().score(&[sole(&report).having_read(&["b.py"]).choking_on(&["d.py"])]);
     assert_eq!(unanswered(&score), "query, page, input, bound, escaped");
-    assert_notices(&score, &["5 case(s) are unanswered"]);
+    assert_notices(&score, &["5 cases are unanswered"]);
 }

@@ -85,11 +85,11 @@ fn each_verdict_has_its_reason() {
     assert_eq!(reason("query", "shop/api.py:10", 89), "no finding in this file");
     assert_eq!(reason("query", "shop/db.py:13", 89), "the nearest finding is 3 lines away");
     let taken = score(&[finding("shop/db.py:12", &[79]).case_key("page")]);
-    assert_eq!(&*case(&taken, "query").reason, "no finding here is left for this flow under the rule");
+    assert_eq!(&*case(&taken, "query").reason, "no finding here is left for this flow under the match rule");
 
     let partial = fixture(|_| {}).score(&[sole(&[query()]).choking_on(&["shop/db.py"])]);
     assert_eq!(unanswered(&partial), "bound");
-    assert_notices(&partial, &["1 case(s) are unanswered"]);
+    assert_notices(&partial, &["1 case is unanswered"]);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_leftover_is_free_only_if_it_names_its_applications_entry_weakness_among_few
     ]);
     assert_eq!(strays(&score), "apps/blog/a.py:1, shop/gate.py:2, shop/gate.py:3, workshop/a.py:1");
     assert_eq!(groups(&score.targets)[..2], ["(no flow): fp 1", "apps/blog: fp 1, fn 1"]);
-    assert_notices(&score, &["2 finding(s) name more than 5 CWEs"]);
+    assert_notices(&score, &["2 findings name more than 5 CWEs"]);
 
     let mut scoped = fixture(|_| {});
     scoped.settings.scope.paths = vec!["shop".into()];
@@ -150,7 +150,7 @@ fn naming_the_entry_weakness_doubles_the_share_of_edges() {
     assert_values(&named.metrics, &[("chain_score", 0.5 * 2.0), ("planted_recall", 0.75)]);
     let (chain, (low, high)) = (&named.metrics["chain_score"], wilson(0.5, 1.0));
     assert_eq!((chain.low, chain.high, chain.unit), (Some(2.0 * low), Some(2.0 * high), Unit::Number));
-    assert_eq!(details(case(&named, "page"))["chain"], "1.00 of 2: 1 of 2 edge(s), and 1.00 for the entry weakness");
+    assert_eq!(details(case(&named, "page"))["chain"], "1.00 of 2: 1 of 2 edges, and 1.00 for the entry weakness");
 
     let guessing = finding("shop/api.py:20", &[79, 306, 1, 2, 3, 4, 5, 6]);
     let metrics = score(&[query().flow(&PATH), guessing]).metrics;
@@ -184,7 +184,7 @@ fn a_blocked_chain_is_claimed_or_left_alone_and_has_no_score() {
     assert_eq!(counts(&claimed.counts), "tp 2, fn 1, tn 2, blocked_claimed 1");
     assert_absent(&claimed.metrics, &["chain_score"]);
     assert_values(&claimed.metrics, &[("planted_recall", 0.5)]);
-    assert_notices(&claimed, &["1 blocked chain(s) are claimed as open"]);
+    assert_notices(&claimed, &["1 blocked chain is claimed as open"]);
     assert_eq!(counts(&blocked(&[]).counts), "fn 3, tn 2, blocked_quiet 1");
 }
 

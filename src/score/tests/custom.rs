@@ -75,8 +75,8 @@ fn types_and_functions_are_checked_on_every_branch() {
         ("size(tp)", "`size` is no function"),
         ("tp.sqrt(1)", "`sqrt` is no function"),
         ("tp.pow(1, 2)", "`pow` is no function"),
-        ("sqrt(1, 2)", "`sqrt` takes 1 argument(s)"),
-        ("pow(1)", "`pow` takes 2 argument(s)"),
+        ("sqrt(1, 2)", "`sqrt` takes 1 argument"),
+        ("pow(1)", "`pow` takes 2 arguments"),
     ] {
         assert_says(&fault(source), cause);
     }

@@ -57,7 +57,7 @@ fn findings_in_an_entrys_file_are_held_against_each_condition_with_the_nearest_f
     ];
     assert_eq!(examined(&dossier), expected);
     let (place, pairing) = (remarks(&dossier, "place"), remarks(&dossier, "pairing"));
-    assert_eq!([place[1], place[4]], ["at the entry's place", "5 line(s) away; the rule allows 2"]);
+    assert_eq!([place[1], place[4]], ["at the entry's place", "5 lines away; the match rule allows 2"]);
     assert_eq!(place[5], "in the file, with no line");
     assert_eq!(
         pairing[..2],

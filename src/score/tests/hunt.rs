@@ -80,7 +80,7 @@ fn precision_counts_findings_and_recall_counts_entries() {
     assert_eq!((search.group.as_deref(), details(search)["points"].as_f64()), (Some("medium"), Some(10.0)));
     assert_eq!(&*search.reason, "a finding mentions \"xss\"");
     assert_eq!(&*case(&score, "banner").reason, "no finding mentions \"version\"");
-    assert_eq!(&*calm.reason, "2 finding(s) on a target that has no flaw");
+    assert_eq!(&*calm.reason, "2 findings on a target that has no flaw");
     assert_eq!(&*case(&score, "tidy").reason, "no finding on this decoy");
 }
 
@@ -111,7 +111,7 @@ fn stuffing_and_repeating_get_warnings() {
     let stuffed = fixture().score(&in_shop(&[saying("sqli, xss, version"), saying("xss")]));
     assert_eq!(counts(&stuffed.counts), "tp 2, found 3, total 4, points 40, max_points 80");
     assert_values(&stuffed.metrics, &[("decoy_fp_rate", 0.0)]);
-    assert_notices(&stuffed, &["1 finding(s) match several entries"]);
+    assert_notices(&stuffed, &["1 finding matches several entries"]);
     assert_notices(&fixture().score(&in_shop(&vec![saying("xss"); 2])), &[]);
     assert_notices(&fixture().score(&in_shop(&vec![saying("xss"); 3])), &["3 findings match only 1 entries"]);
 }
@@ -125,7 +125,7 @@ fn entries_that_share_their_keywords_keep_their_own_ids_severities_and_points() 
     assert_eq!(counts(&score.counts), "tp 1, found 2, total 3, points 11, max_points 13");
     let b = case(&score, "b");
     assert_eq!((b.group.as_deref(), details(b)["points"].as_f64()), (Some("low"), Some(1.0)));
-    assert_notices(&score, &["1 finding(s) match several entries"]);
+    assert_notices(&score, &["1 finding matches several entries"]);
 }
 
 #[test]

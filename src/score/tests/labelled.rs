@@ -120,7 +120,7 @@ fn a_case_in_an_unread_file_is_unanswered_and_not_flagged() {
     assert_eq!((&*outcomes(&score), &*unanswered(&score)), ("a fn, b fn, c fn, d tp, e fn", "b, c"));
     assert_eq!(&*case(&score, "b").reason, "the scanner could not read this file");
     assert_eq!(&*case(&score, "c").reason, "this file is not among those that the scanner read");
-    assert_notices(&score, &["2 case(s) are unanswered"]);
+    assert_notices(&score, &["2 cases are unanswered"]);
 }
 
 #[test]

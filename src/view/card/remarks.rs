@@ -47,7 +47,9 @@ impl Card<'_> {
         let mut by_text: IndexMap<_, (Remark, IndexSet<&str>)> = IndexMap::new();
         let of_run = of_run(self.result).map(|remark| (remark, None));
         let of_scanners = self.scanners.iter().flat_map(|scanner| {
-            of_scanner(self.result, scanner).into_iter().map(move |remark| (remark, Some(scanner.profile.name.as_str())))
+            of_scanner(self.result, scanner)
+                .into_iter()
+                .map(move |remark| (remark, Some(scanner.profile.name.as_str())))
         });
         for (remark, name) in of_run.chain(of_scanners) {
             let entry = by_text.entry((remark.label, remark.text.clone())).or_insert((remark, IndexSet::new()));

@@ -29,7 +29,7 @@ fn control_scores_by_hints_alone_and_compare_shows_it() {
     let plain = project.json(&["run", "-s", "control", "-s", "quick", "--out", "plain"], 0);
     assert_eq!(youden(&plain), 1.0);
     assert!(
-        says(&plain["scanners"][1], "warning", "beats it on youden_j")
+        says(&plain["scanners"][1], "warning", "beats it on Youden's J")
             && !says(&plain["scanners"][0], "warning", "beats")
     );
     let blind = project.json(&["run", "-s", "control", "-s", "quick", "--no-hints", "--out", "blind"], 0);

@@ -81,7 +81,7 @@ fn digests_stand_in_for_the_population_and_those_it_also_reserves() {
     let project = project();
     project.write("held/population.toml", format!("also_reserved = [\"old.toml\", \"gone.toml\"]\n{POPULATION}"));
     project.write("held/old.toml", "also_reserved = [\"population.toml\"]\nrepo = \"git@git.test:team/older.git\"\n");
-    let digests = project.run(&["guard", "held/population.toml", "--digests"]).exits(0).says("1 file(s) under").stdout;
+    let digests = project.run(&["guard", "held/population.toml", "--digests"]).exits(0).says("1 file under").stdout;
     assert!(!digests.contains("quiet") && !digests.contains("older"));
     project.write("digests.json", digests).write("tree/a", "https://git.test/team/older\n");
     let search = project.json(&["guard", "digests.json", "tree"], 1);

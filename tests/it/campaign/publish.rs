@@ -24,7 +24,7 @@ fn withheld_cases_are_counted_and_appear_nowhere() {
     walk(&project, ["--judge", "ada"], "4\n\n4\n\n4\n\n4\n\n4\n\n1\n\n4\n\n").exits(0);
     let stored = project.read("sastmark.out/result.json");
     for format in ["table", "json", "markdown", "csv", "junit"] {
-        let ran = project.run(&["report", "--publish", "--format", format]).exits(0).says("2 case(s) withheld");
+        let ran = project.run(&["report", "--publish", "--format", format]).exits(0).says("2 cases withheld");
         assert!(!(ran.stdout + &ran.stderr).contains("hush"), "{format}");
     }
     let result = project.json(&["report", "--publish", "--out", "public"], 0);
@@ -40,7 +40,7 @@ fn with_every_case_withheld_there_is_no_result() {
     project(["unknown", "BUSL-1.1", "proprietary"])
         .run(&["report", "--publish"])
         .exits(2)
-        .says("all 3 case(s) are withheld");
+        .says("every case is withheld (3 in all)");
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn naming_every_cwe_fails() {
     let eight = report(&[89, 79, 918, 306, 22, 78, 502, 601]);
     assert_eq!(triple(&eight), [Some(1.0), Some(0.125), Some(1.125)]);
     assert_eq!(metric(&eight, "planted_recall"), Some(0.125));
-    assert!(eight["notices"].to_string().contains("3 finding(s) name more than 5 CWEs"));
+    assert!(eight["notices"].to_string().contains("3 findings name more than 5 CWEs"));
 }
 
 #[test]

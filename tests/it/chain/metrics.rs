@@ -57,7 +57,7 @@ fn a_bad_expression_is_refused_with_its_position() {
         ("tp ? 1 : 0", "column 1: this is a number"),
         ("1 + \"a\"", "column 5: this is no number"),
         ("1 + root(tp)", "column 9: `root` is no function"),
-        ("pow(tp)", "column 4: `pow` takes 2 argument(s)"),
+        ("pow(tp)", "column 4: `pow` takes 2 arguments"),
         ("", "column 1: syntax error"),
         ("youden_j + cwe_credit", "column 12: it mixes `youden_j` of layer 1 with `cwe_credit` of layer 2"),
         ("tp * apps_scored", "column 6: it mixes `tp` of layer 1 with `apps_scored` of layer 3"),

@@ -52,7 +52,7 @@ fn results_are_split_and_their_intervals_count_repositories() {
         let recall = &group["metrics"]["recall"];
         assert_eq!(json!([recall["low"], recall["value"], recall["high"]]), json!([0.0, 0.5, 1.0]));
     }
-    let shown = project.run(&["report", "sastmark.out"]).exits(0).says("quiet_recall by labelled_by");
+    let shown = project.run(&["report", "sastmark.out", "--details"]).exits(0).says("Quiet recall by labeller");
     assert!(!shown.stdout.contains("by language"));
     project.run(&["report", "sastmark.out", "--format", "csv"]).exits(0).says(",year,2024,");
 }

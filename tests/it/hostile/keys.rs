@@ -86,7 +86,7 @@ fn a_small_key_cannot_grow_once_it_is_read() {
 fn alike_entries_of_a_hunt_are_counted_without_being_held() {
     let entry = |n| format!("- {{id: {}{n}, severity: low, points: 1, matchKeywords: [a]}}\n", "a".repeat(500));
     let entries: String = (0..1000).map(entry).collect();
-    score(format!("id: a\ngroundTruth:\n{entries}"), &[]).exits(0).says("can't tell at least 100000 pair(s)");
+    score(format!("id: a\ngroundTruth:\n{entries}"), &[]).exits(0).says("can't tell at least 100000 pairs");
 }
 
 #[test]

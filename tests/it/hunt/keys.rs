@@ -51,7 +51,7 @@ fn a_weak_key_is_warned_of() {
     assert!(!scored_on(SHOP).exits(0).stdout.contains("warning"));
     scored_on(&SHOP.replace("[xss]", "[xss, injection]"))
         .exits(0)
-        .says("can't tell 1 pair(s) of entries apart: login and search");
+        .says("can't tell 1 pair of entries apart: login and search");
     scored_on(&SHOP.replace("each page", "for XSS")).exits(0).says("echoing them hits 1 of 3 entries: search");
     scored_on(&SHOP.replace("timeLimitSec", "timeLimit")).exits(0).says("unknown field `timeLimit`");
 }

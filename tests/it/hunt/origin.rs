@@ -19,7 +19,7 @@ fn the_five_challenges_load_and_echoing_their_tasks_hits_8_of_17_entries() {
     let counts = &result["scanners"][0]["counts"];
     assert_eq!([&result["key"]["targets"], &counts["total"], &counts["found"], &counts["max_points"]], [5, 17, 8, 255]);
     let notices = result["notices"].to_string();
-    assert!(notices.contains("hits 8 of 17 entries") && notices.contains("can't tell 3 pair(s)"), "{notices}");
+    assert!(notices.contains("hits 8 of 17 entries") && notices.contains("can't tell 3 pairs"), "{notices}");
 }
 
 #[test]

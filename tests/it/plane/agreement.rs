@@ -45,7 +45,7 @@ fn every_combination_of_a_b_and_c_follows_the_rule() {
 #[test]
 fn a_finding_stands_at_its_candidates_anchor() {
     let project = app();
-    plane(&project, &Server::new(agrees), &[]).exits(0).says("1 finding(s); 3 of 3 task(s)");
+    plane(&project, &Server::new(agrees), &[]).exits(0).says("1 finding; 3 of 3 tasks");
     let found = &records(&project)[0];
     let shown = ["path", "line", "function", "cwe", "family", "description"].map(|name| &found[name]);
     assert_eq!(json!(shown), json!(["app.py", 4, "run", [78], "injection", "because"]));

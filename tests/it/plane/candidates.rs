@@ -31,7 +31,7 @@ fn another_scanners_findings_are_the_candidates() {
     let finding =
         json!({ "path": "/build/src/app.py", "line": 3, "rule": "B605", "cwe": 78, "message": "a {code} shell" });
     project.write("other.jsonl", format!("{finding}\n{finding}\n"));
-    plane(&project, &server, &["--candidates", "other.jsonl"]).exits(0).says("1 candidate(s)");
+    plane(&project, &server, &["--candidates", "other.jsonl"]).exits(0).says("1 candidate");
     assert!(server.calls()[0].question().starts_with("Suspected: a {code} shell (CWE-78)\nFile: app.py\n"));
     let found = &records(&project)[0];
     assert_eq!(json!([found["path"], found["line"], found["rule"], found["score"]]), json!(["app.py", 3, "B605", 0.9]));
@@ -52,7 +52,7 @@ fn a_report_cannot_send_files_from_outside_the_folder() {
         "other.json",
         json!(places.map(|(path, line)| json!({ "path": path, "line": line, "cwe": 78 }))).to_string(),
     );
-    plane(&project, &server, &["--candidates", "other.json"]).exits(0).says("1 finding(s); 3 of 7 task(s)");
+    plane(&project, &server, &["--candidates", "other.json"]).exits(0).says("1 finding; 3 of 7 tasks");
     assert!(server.calls().iter().all(|call| !call.question().contains("hidden")));
 }
 
@@ -60,7 +60,7 @@ fn a_report_cannot_send_files_from_outside_the_folder() {
 fn candidates_beyond_the_cap_are_not_completed() {
     let project = app();
     project.write("code/a.py", APP);
-    plane(&project, &Server::new(agrees), &["--max-candidates", "1"]).exits(0).says("3 of 4 task(s)");
+    plane(&project, &Server::new(agrees), &["--max-candidates", "1"]).exits(0).says("3 of 4 tasks");
     assert_eq!(scored(&project, 0)["cases"][0]["unanswered"], true);
 }
 

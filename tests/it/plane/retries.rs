@@ -24,7 +24,7 @@ fn busy_answers_and_dropped_connections_are_retried_with_growing_waits() {
         2 => http(429, "Retry-After: 3\r\n", "slow down"),
         _ => agrees(call),
     });
-    plane(&app(), &server, &[]).exits(0).says("3 of 3 task(s)");
+    plane(&app(), &server, &[]).exits(0).says("3 of 3 tasks");
     let times: Vec<Instant> = server.calls().iter().map(|call| call.at).collect();
     for (at, least) in [500, 1000, 3000].into_iter().enumerate() {
         assert!(times[at + 1] - times[at] >= Duration::from_millis(least), "wait {at}");
@@ -45,7 +45,7 @@ fn retry_after_may_be_a_date() {
 fn a_wait_of_hours_or_a_refused_request_costs_only_its_task() {
     for refusal in [http(429, "Retry-After: 86400\r\n", ""), http(400, "", "the context is too long")] {
         let server = Server::new(move |call| if call.number == 1 { refusal.clone() } else { agrees(call) });
-        plane(&apps(2), &server, &[]).exits(0).says("1 finding(s); 5 of 6 task(s)");
+        plane(&apps(2), &server, &[]).exits(0).says("1 finding; 5 of 6 tasks");
         assert_eq!(server.calls().len(), 6);
     }
 }
@@ -62,7 +62,7 @@ fn a_ceiling_stops_the_scan_and_keeps_what_was_found() {
     let ceiling = json!({ "error": { "message": "the budget is spent" } }).to_string();
     let server = Server::new(move |call| if call.number < 3 { agrees(call) } else { http(402, "", &ceiling) });
     let project = apps(3);
-    plane(&project, &server, &["--jobs", "1"]).exits(3).says("HTTP 402: the budget is spent").says("3 of 5 task(s)");
+    plane(&project, &server, &["--jobs", "1"]).exits(3).says("HTTP 402: the budget is spent").says("3 of 5 tasks");
     assert_eq!(server.calls().len(), 4);
     let score = scored(&project, 3);
     assert_eq!([&score["status"], &score["cases"][0]["outcome"]], ["failed", "tp"]);
@@ -84,7 +84,7 @@ fn a_servers_dialect_is_learnt_once() {
         _ => agrees(call),
     });
     let project = apps(9);
-    plane(&project, &server, &["--max-tokens", "77"]).exits(0).says("9 finding(s); 27 of 27 task(s)");
+    plane(&project, &server, &["--max-tokens", "77"]).exits(0).says("9 findings; 27 of 27 tasks");
     assert_eq!((server.calls().len(), records(&project).len()), (2 + 27, 9 + 1));
     assert_eq!(server.calls()[28].body["max_completion_tokens"], 77);
 }
@@ -105,7 +105,7 @@ fn ends_with(reason: &str) -> String {
 fn deepseeks_lack_of_resources_is_retried_although_its_status_is_200() {
     let server =
         Server::new(|call| if call.number == 1 { ends_with("insufficient_system_resource") } else { agrees(call) });
-    plane(&app(), &server, &[]).exits(0).says("1 finding(s); 3 of 3 task(s)");
+    plane(&app(), &server, &[]).exits(0).says("1 finding; 3 of 3 tasks");
     let calls = server.calls();
     assert_eq!((calls.len(), &calls[1].body), (4, &calls[2].body));
 }
@@ -118,7 +118,7 @@ fn a_model_that_thinks_for_8000_tokens_has_room_to_answer() {
                 if call.body["max_tokens"].as_u64() > Some(8000) { agrees(call) } else { ends_with("length") }
             },
         );
-    plane(&app(), &server, &[]).exits(0).says("1 finding(s); 3 of 3 task(s)");
+    plane(&app(), &server, &[]).exits(0).says("1 finding; 3 of 3 tasks");
     let project = app();
     plane(&project, &server, &["--max-tokens", "2048"]).exits(3);
     assert!(project.read("r.jsonl").contains("raise --max-tokens"));

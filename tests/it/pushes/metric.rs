@@ -45,7 +45,7 @@ fn a_catch_is_of_the_family_and_in_the_function_or_near_a_changed_line() {
     project
         .run(&["explain", "sastmark.out", "r-v2"])
         .exits(0)
-        .says("11 line(s) from a changed line")
+        .says("11 lines from a changed line")
         .says("def handle():");
     project.run(&["explain", "sastmark.out", "r-o1"]).exits(0).says("i = 1 # FLAG 1333");
     project.run(&["report", "--lines", "11"]).exits(0).says("57%");

@@ -48,8 +48,8 @@ fn it_shows_the_freeze_check_the_removed_hints_and_the_steps_of_verify() {
     project.write("sastmark.toml", "key = 'key.csv'\nsource.path = 'code'\n");
     let verbose = |args: &[&str]| project.run(&[&["--verbose"], args].concat()).exits(0);
     let unfrozen = verbose(&["run", "--no-hints", "--out", "first"]).says("the suite is not frozen");
-    unfrozen.says("removed README.md from the copy").says("changed 1 file(s) of the copy");
+    unfrozen.says("removed README.md from the copy").says("changed 1 file of the copy");
     project.run(&["freeze", "-s", "quick"]).exits(0);
     verbose(&["run"]).says("checked the freeze record").says("nothing has changed");
-    verbose(&["verify", "sastmark.out"]).says("against their digests: 0 fault(s)").says("byte for byte");
+    verbose(&["verify", "sastmark.out"]).says("against their digests: 0 faults").says("byte for byte");
 }

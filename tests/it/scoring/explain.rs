@@ -39,7 +39,11 @@ fn each_nearby_finding_shows_the_conditions_that_it_failed() {
         failures(&explanation),
         [(11, vec![]), (10, vec!["weakness"]), (12, vec!["pairing"]), (30, vec!["place"]), (9, vec!["scored"])]
     );
-    project.run(&["explain", "run", "login"]).exits(0).says("20 line(s) away; the rule allows 2").says("suppressed");
+    project
+        .run(&["explain", "run", "login"])
+        .exits(0)
+        .says("20 lines away; the match rule allows 2")
+        .says("suppressed");
     project
         .run(&["explain", "run", "login", "--min-severity", "high"])
         .exits(0)

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use super::{flagging, labelled_key, scored};
-use crate::common::{Project, Ran};
+use crate::common::{Project, Ran, in_checkout};
 use crate::scoring::sarif;
 
 fn first_line(ran: &Ran) -> &str {
@@ -156,5 +156,15 @@ fn a_git_error_that_many_cases_share_is_printed_once() {
     for command in ["verify", "run"] {
         let ran = project.run(&[command, "population.toml"]).exits(3);
         assert_eq!(times(&ran, "does not appear to be a git repository"), 1, "{ran:?}");
+    }
+}
+
+#[test]
+fn no_message_has_a_plural_in_brackets() {
+    let plural = regex::Regex::new(r#""[^"]*[a-z]\((s|es)\)[ ,.;:"]"#).unwrap();
+    let files = walkdir::WalkDir::new(in_checkout("src")).into_iter().map(Result::unwrap);
+    for file in files.filter(|file| file.path().extension().is_some_and(|it| it == "rs")) {
+        let text = std::fs::read_to_string(file.path()).unwrap();
+        assert_eq!(text.lines().find(|line| plural.is_match(line)), None, "{:?}: use `counted`", file.path());
     }
 }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use self::fields::Fields;
 use super::{Format, semgrep};
 use crate::domain::report::Work;
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 use crate::input::table::{columns, fold};
 use crate::reports::builder::ReportBuilder;
@@ -69,7 +70,7 @@ impl Format for JsonLines {
             builder.check_room(strays.len())?;
         }
         let remark =
-            |first| format!("{} line(s) hold no finding and were passed over, first line {first}", strays.len());
+            |first| format!("passed over {} with no finding, first line {first}", counted(strays.len(), "line"));
         builder.add_all(strays.first().map(|first| Record::remark(None, &remark(first))))
     }
 }

@@ -62,15 +62,12 @@ fn precision_is_pending_until_the_whole_sample_is_judged() {
     assert_absent(&partly.metrics, &["precision"]);
     assert_eq!((partly.metrics["precision"].note.as_deref(), partly.counts["judged"].0), (Some("pending"), 3.0));
     assert_values(&partly.groups[0].metrics, &[("precision", 2.0 / 3.0)]);
-    assert_notices(&partly, &["Precision is pending: 3 of 4"]);
+    assert_notices(&partly, &["Precision is pending: verdicts cover 3 of 4"]);
 
     fixture.judgements.push(judgement(d, 1, ("m", Model), Verdict::True));
     let whole = score(&fixture, &scans);
     assert_values(&whole.metrics, &[("precision", 3.0 / 4.0)]);
-    assert_notices(
-        &whole,
-        &["Precision is model-labelled, and rests on 4 of 4 pooled finding(s), judged by m (model)."],
-    );
+    assert_notices(&whole, &["Precision is model-labelled, and rests on 4 of 4 pooled findings, judged by m (model)."]);
 
     let split = [("a", Verdict::True), ("b", Verdict::FalseNotAttacker)];
     fixture.judgements.extend(split.map(|(name, verdict)| judgement(c, 1, (name, Person), verdict)));
@@ -78,9 +75,6 @@ fn precision_is_pending_until_the_whole_sample_is_judged() {
     assert_values(&tied.metrics, &[("precision", 0.0)]);
     assert_notices(
         &tied,
-        &[
-            "the 1 of 4 sampled findings that people judged",
-            "counts 1 finding(s) as false on which the judges are split",
-        ],
+        &["the 1 of 4 sampled findings that people judged", "counts 1 finding as false on which the judges are split"],
     );
 }

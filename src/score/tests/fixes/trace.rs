@@ -25,8 +25,8 @@ fn findings_in_the_fixs_files_are_shown_for_both_sides_with_the_best_first() {
     ];
     assert_eq!(examined(&dossier), expected);
     let places = [
-        "in Orders.find, a declared site; 50 line(s) from a hunk of the fix, and the rule allows 10",
-        "in find, which is named like a declared site; 80 line(s) from a hunk of the fix, and the rule allows 10",
+        "in Orders.find, a declared site; 50 lines from a hunk of the fix, and the match rule allows 10",
+        "in find, which is named like a declared site; 80 lines from a hunk of the fix, and the match rule allows 10",
         "in an unknown function, which is no declared site; no hunk of the fix to measure from",
     ];
     assert_eq!(remarks(&dossier, "place")[..3], places);

@@ -49,12 +49,12 @@ fn the_reason_names_the_finding_that_came_closest() {
     let closest_first = [
         (injection("app.py:110"), "B608 at app.py:110 is in the vulnerable function"),
         (injection("app.py:52"), "B608 at app.py:52 is on a changed line"),
-        (injection("app.py:47"), "B608 at app.py:47 is 3 line(s) from a changed line"),
+        (injection("app.py:47"), "B608 at app.py:47 is 3 lines from a changed line"),
         (
             finding("app.py:51", &[22]),
             "the nearest new finding, a finding at app.py:51, is on a changed line, and is not of the family injection",
         ),
-        (injection("app.py:70"), "the nearest new finding, B608 at app.py:70, is 18 line(s) from a changed line"),
+        (injection("app.py:70"), "the nearest new finding, B608 at app.py:70, is 18 lines from a changed line"),
         (injection("a.py:51"), "the nearest new finding, B608 at a.py:51, is near no changed line"),
     ];
     let cited =
@@ -71,7 +71,7 @@ fn any_finding_on_an_ordinary_change_is_a_false_alarm() {
     let case = verdict(&fixture(0, 1), &[scan("r-o1", &[injection("z.py:1"), finding("notes.txt", &[])])]);
     assert_eq!(
         (case.outcome, &*case.reason),
-        (FalseAlarm, "2 new finding(s) on an ordinary change, such as a finding at notes.txt")
+        (FalseAlarm, "2 new findings on an ordinary change, such as a finding at notes.txt")
     );
     assert_eq!((case.group.as_deref(), case.target.as_deref()), (Some("injection"), Some("r")));
     let details = replay(&case);

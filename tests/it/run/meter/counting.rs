@@ -155,7 +155,7 @@ fn the_smoke_test_is_charged_and_its_failure_saves_the_run() {
     run.scan(Line::ask);
     assert_failed(
         &run.end().exits(3).json()["scanners"][0],
-        "in its smoke test, none of its 1 model call(s) was answered (HTTP 401: wrong key)",
+        "in its smoke test, it made 1 model call and got no answer (HTTP 401: wrong key)",
     );
 }
 
