@@ -85,9 +85,9 @@ impl Card<'_> {
         let hits = match self.result.protocol {
             Protocol::Labelled => {
                 let [tp, fp, missed, tn] = [count::TP, count::FP, count::FN, count::TN].map(count);
-                let (vulnerable, safe) =
-                    (share(tp?, tp? + missed?, "vulnerable case"), share(fp?, fp? + tn?, "safe one"));
-                format!("flags {vulnerable} and {safe}")
+                let (vulnerable, safe) = (tp? + missed?, fp? + tn?);
+                let (found, wrong) = (share(tp?, vulnerable, "vulnerable case"), share(fp?, safe, "safe one"));
+                if safe > 0.0 { format!("flags {found} and {wrong}") } else { format!("flags {found}; none is safe") }
             }
             Protocol::Baseline => {
                 let (tp, missed) = (count(count::TP)?, count(count::FN)?);

@@ -123,9 +123,9 @@ fn a_survey_is_useful_before_any_verdict() {
     ran.says("The scanners report 90 issues in shop. No scanner can be recommended until the sample of 90 is judged.")
         .says("no scanner read 1 go file, such as pay.go")
         .says("echo mostly repeats sharp, which has 10 of its 10 issues")
-        .says("loud alone 60")
         .says("noise loud 60 0")
         .says("sastmark review sastmark.out");
+    project.run(&["report", "--details"]).exits(0).says("loud alone 60");
     let schema = project.json(&["schema", "result"], 0);
     jsonschema::validate(&schema, &project.json(&["report"], 0)).unwrap();
     project.run(&["report", "--publish"]).exits(2).says("unfixed");
