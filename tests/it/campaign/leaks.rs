@@ -18,11 +18,11 @@ pub(super) fn everything_in(project: &Project, folder: &str) -> String {
         .collect()
 }
 
-fn with_secrets(script: &str, format: &str) -> (Project, Ran) {
+fn with_secrets(script: &str, format: &str, more_keys: &str) -> (Project, Ran) {
     let project = labelled();
-    let keys = "pass_env = ['GITHUB_PAT', 'DB_URL', 'PLAIN']\nsecret_env = ['LOGIN']\n\
-        env = { API_KEY = 'hush-key-1', LOGIN = 'hush-login', PROXY = 'http://me:hush-proxy@proxy.test' }\n";
-    append(&project, "tool/scanner.toml", keys);
+    let keys = "pass_env = ['GITHUB_PAT', 'DB_URL', 'PLAIN']\n\
+        env = { API_KEY = 'hush-key-1', LOGIN = 'my-login', PROXY = 'http://me:hush-proxy@proxy.test' }\n";
+    append(&project, "tool/scanner.toml", &format!("{keys}{more_keys}"));
     project.write("tool/scan.sh", script);
     let ran = Ran::from(project.command(&[&RUN[..], &["--format", format]].concat()).envs(PASSED));
     (project, ran)
@@ -31,20 +31,24 @@ fn with_secrets(script: &str, format: &str) -> (Project, Ran) {
 #[test]
 fn no_secret_reaches_the_run_folder_or_the_comment_of_a_failed_scan() {
     let (project, ran) =
-        with_secrets("echo \"$GITHUB_PAT $DB_URL $PLAIN $API_KEY $LOGIN $PROXY\" >&2; exit 1", "markdown");
+        with_secrets("echo \"$GITHUB_PAT $DB_URL $PLAIN $API_KEY $PROXY\" >&2; exit 1", "markdown", "");
     let (ran, stored) = (ran.exits(3), everything_in(&project, "sastmark.out"));
     assert!(!format!("{stored}{ran:?}").contains("hush"), "{stored}");
-    assert!(
-        stored.contains("[GITHUB_PAT] [DB_URL] [PLAIN] [API_KEY] [LOGIN] http://me:[PROXY]@proxy.test"),
-        "{stored}"
-    );
+    assert!(stored.contains("[GITHUB_PAT] [DB_URL] [PLAIN] [API_KEY] http://me:[PROXY]@proxy.test"), "{stored}");
+}
+
+#[test]
+fn secret_env_marks_a_variable_whose_name_does_not_say_so() {
+    let (project, ran) = with_secrets("echo \"as $LOGIN\" >&2; exit 1", "markdown", "secret_env = ['LOGIN']\n");
+    let (ran, stored) = (ran.exits(3), everything_in(&project, "sastmark.out"));
+    assert!(stored.contains("as [LOGIN]") && !format!("{stored}{ran:?}").contains("my-login"), "{stored}");
 }
 
 #[test]
 fn a_report_that_holds_a_secret_gives_a_warning() {
     let script =
         r#"echo "{\"findings\": [{\"path\": \"Test1.py\", \"cwe\": 95, \"message\": \"$DB_URL $PLAIN\"}]}" > "$1""#;
-    with_secrets(script, "json").1.exits(0).says("warning: telltale: a report holds the secret in DB_URL, so");
+    with_secrets(script, "json", "").1.exits(0).says("warning: telltale: a report holds the secret in DB_URL, so");
 }
 
 #[test]

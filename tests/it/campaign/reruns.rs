@@ -37,14 +37,18 @@ fn every_run_of_a_freeze_is_counted_in_every_output() {
 #[test]
 fn a_passed_model_is_frozen_and_a_secret_is_not() {
     let names = ["MODEL", "MAX_TOKENS", "GITHUB_PAT", "LOGIN"];
-    for (changed, is_covered) in names.into_iter().zip([true, true, false, false]) {
+    let marked = "secret_env = ['LOGIN']\n";
+    for (changed, keys, is_covered) in
+        [("MODEL", "", true), ("MAX_TOKENS", "", true), ("GITHUB_PAT", "", false), ("LOGIN", marked, false)]
+    {
         let project = labelled();
-        append(&project, "tool/scanner.toml", &format!("pass_env = {names:?}\nsecret_env = ['LOGIN']\n"));
-        start(&project, "freeze", &[], &names.map(|name| (name, "one"))).says("passed: GITHUB_PAT, LOGIN");
+        append(&project, "tool/scanner.toml", &format!("pass_env = {names:?}\n{keys}"));
+        let frozen = start(&project, "freeze", &[], &names.map(|name| (name, "one")));
         let variables = names.map(|name| (name, if name == changed { "two" } else { "one" }));
         let result = start(&project, "run", &["--format", "json"], &variables).json();
+        assert_eq!(result["pre_registered"].is_null(), is_covered, "{changed}");
         assert_eq!(result["exploratory"].to_string().contains("pass_env"), is_covered, "{changed}");
-        assert_eq!(result["pre_registered"].is_null(), is_covered);
+        frozen.says(if keys.is_empty() { "passed: GITHUB_PAT" } else { "passed: GITHUB_PAT, LOGIN" });
     }
 }
 

@@ -125,10 +125,10 @@ fn a_warm_cache_need_not_be_writable_and_a_full_one_is_bad_input() {
     Ran::from(&mut run(&project, &[])).exits(0);
     with_cache_mounted(&project, &["--ro-bind", project.path("cache").to_str().unwrap()], &[]).exits(0);
     project.write("mine.toml", format!("per_file = true\n{}", project.read("mine.toml")));
-    for flags in [&[][..], &["--fast"]] {
+    for flags in [&["--out", "full"][..], &["--out", "full", "--fast"]] {
         let full = with_cache_mounted(&project, &["--size", "131072", "--tmpfs"], flags).exits(2);
-        let full = full.says("the disk that holds the cache is full");
-        assert!(!full.stderr.contains("the code can't be had"), "{full:?}");
+        full.says("the disk that holds the cache is full");
+        assert!(!project.path("full/scans/source").exists(), "a scan was stored as failed, with {flags:?}");
     }
 }
 
