@@ -62,7 +62,7 @@ impl Evaluator<'_> {
     pub(crate) fn read(&self, scanner: &ScannerEvidence) -> Result<RawScans> {
         let setup = &self.evidence.setup;
         let read = |file: &Utf8Path| {
-            if setup.edition.is_first() {
+            if setup.edition.has_first_release_files() {
                 return reports::first_release::read(file, false);
             }
             reports::read_with(file, &setup.settings.table_options)

@@ -185,7 +185,7 @@ pub(crate) fn formats() -> impl Iterator<Item = (&'static str, &'static str)> {
 pub(crate) fn of_run(run: &ScoringInput) -> Result<Key> {
     let edition = &run.setup.edition;
     let (options, built_in) = (&run.setup.settings.table_options, edition.table_set());
-    if edition.is_first() {
+    if edition.has_first_release_files() {
         return read_by(&run.key, built_in, &|file| first_release::read_file(file, options, built_in));
     }
     read_by(&run.key, built_in, &|file| read_file(file, options, built_in))

@@ -178,7 +178,9 @@ fn of_stored_scans(
         let report = match (&scan.ending, &scan.report) {
             (Ending::Failed(reason) | Ending::NotRun(reason), _) => return TargetFindings::failed(reason.clone()),
             (Ending::NotCovered(_), _) | (Ending::Finished, None) => Ok(Report::default()),
-            (Ending::Finished, Some(file)) if edition.is_first() => reports::first_release::read(file, true),
+            (Ending::Finished, Some(file)) if edition.has_first_release_files() => {
+                reports::first_release::read(file, true)
+            }
             (Ending::Finished, Some(file)) => reports::read_with_code(file),
         };
         let mut report = match report {

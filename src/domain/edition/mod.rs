@@ -19,22 +19,26 @@ pub(crate) struct Edition {
     pub(crate) tables: String,
     /// The corrections that the program had when it made the run. Absent for the first release.
     corrections: Option<BTreeSet<String>>,
+    /// The run is a copy of one that the first release made, and holds that run's key and reports.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    copies_first_release: bool,
 }
 
 impl Default for Edition {
     fn default() -> Self {
-        Self { tables: TableSet::current().digest().to_owned(), corrections: Some(corrections::names()) }
+        let tables = TableSet::current().digest().to_owned();
+        Self { tables, corrections: Some(corrections::names()), copies_first_release: false }
     }
 }
 
 impl Edition {
     pub(crate) fn first() -> Self {
-        Self { tables: FIRST_TABLES.to_owned(), corrections: None }
+        Self { tables: FIRST_TABLES.to_owned(), corrections: None, copies_first_release: false }
     }
 
     /// For a copy of the run that this program scores: the same tables, and all of today's corrections.
     pub(crate) fn rescored(&self) -> Self {
-        Self { tables: self.tables.clone(), ..Self::default() }
+        Self { tables: self.tables.clone(), copies_first_release: self.has_first_release_files(), ..Self::default() }
     }
 
     /// The run's own tables, or today's if this program doesn't have those.
@@ -46,9 +50,9 @@ impl Edition {
         self.corrections.as_ref().is_some_and(|names| names.contains(name))
     }
 
-    /// Whether the first release made the run.
-    pub(crate) fn is_first(&self) -> bool {
-        self.corrections.is_none()
+    /// Whether it was the first release that accepted the run's key and reports.
+    pub(crate) fn has_first_release_files(&self) -> bool {
+        self.corrections.is_none() || self.copies_first_release
     }
 
     /// Whether an earlier program made the run.

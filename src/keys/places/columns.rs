@@ -8,7 +8,7 @@ use crate::domain::table_options::{ColumnField, TableOptions};
 use crate::error::{Error, Result};
 use crate::input::cells::{line_range, split_place};
 use crate::input::table::columns::{self as names, Names};
-use crate::input::table::{Body, Table};
+use crate::input::table::{Body, Table, fold};
 
 const ID: &[&str] = &["id", "findingid", "issueid", "vulnid", "vulnerabilityid", "ref", "nr"];
 const PROSE: &[&str] = &["title", "message", "issuetext", "description", "details"];
@@ -127,6 +127,9 @@ impl Columns {
             let may_hold_lines = |name: &str| names::FILE.fits(name) || VAGUE_LINE.contains(&name);
             let others = (0..body.names().len()).filter(|at| !file.contains(at) && may_hold_lines(&body.names()[*at]));
             line.extend(others.filter(|column| first_cell(body, *column).is_some_and(holds_lines)).take(1));
+        }
+        if line.is_empty() && is_json && !finder.is_declined(ColumnField::Line) {
+            check_for_nested_lines(body)?;
         }
         let cwe = finder.by_name(ColumnField::Cwe, &names::CWE)?;
         let cwe = if cwe.is_empty() && !finder.is_declined(ColumnField::Cwe) { columns_of_cwes(body) } else { cwe };
@@ -256,6 +259,15 @@ impl Columns {
         }
         Some(Notice::note(text))
     }
+}
+
+/// A record for each file, with its flaws in a list, would be one entry for the whole file.
+fn check_for_nested_lines(body: &Body) -> Result<()> {
+    let is_nested_line = |title: &&&str| title.rsplit_once('.').is_some_and(|(_, last)| names::LINE.fits(&fold(last)));
+    let Some(title) = body.titles().iter().find(is_nested_line) else { return Ok(()) };
+    Err(Error::new(format!("its lines are in `{title:.60}`, and a record may hold several flaws there")).hint(format!(
+        "give each flaw a record of its own; if each record is one flaw, pass --column \"line={title:.60}\""
+    )))
 }
 
 /// The rows of another code base would count as missed.

@@ -125,6 +125,12 @@ fn columns_with_vague_names_count_where_their_cells_fit() {
 }
 
 #[test]
+fn flaws_that_are_listed_inside_a_files_record_are_not_one_entry() {
+    let key = json!([{"file": "app/db.py", "flaws": [{"line": 14, "cwe": 89}, {"line": 70, "cwe": 79}]}]);
+    score(key.to_string(), REPORT).exits(2).says("its lines are in `flaws.line`");
+}
+
+#[test]
 fn a_sheet_of_several_repositories_gets_a_warning() {
     score("Repository,File,Line,CWE\nshop,app/db.py,14,89\nblog,a.py,1,89", REPORT).exits(0).says("target=Repository");
 }

@@ -1,6 +1,7 @@
 //! `tests/stored/v1` holds what version 1 of each format looks like. Every release must open it, so it is never edited.
 
 mod editions;
+mod first_release;
 mod metered;
 mod newer;
 mod open;
