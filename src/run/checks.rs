@@ -54,6 +54,15 @@ pub(super) fn exit(scanner: &Scanner, result: &CommandResult, time_limit: Durati
     Err(if result.ended_early { format!("step {} {failure}", result.commands.len()) } else { format!("it {failure}") })
 }
 
+/// A failed exit, with the first error that the report gives. Semgrep, for one, names a bad rule only there.
+pub(super) fn with_reported_error(failure: ScanFailure, scanner: &Scanner, file: Option<&Utf8Path>) -> ScanFailure {
+    let problems = readable_report(scanner, file).map(|report| report.problems).unwrap_or_default();
+    let error = problems.iter().find(|problem| problem.kind != ProblemKind::Warning && problem.path.is_none());
+    let Some(error) = error else { return failure };
+    let redacted = environment::redact(scanner, error.message.clone());
+    format!("{failure}; its report says: {:.300}", Vec::from_iter(redacted.split_whitespace()).join(" "))
+}
+
 fn duration(scanner: &Scanner, result: &CommandResult) -> Result<(), ScanFailure> {
     match scanner.file.min_duration.filter(|least| result.seen.elapsed < least.0) {
         Some(least) => Err(format!(

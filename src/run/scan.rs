@@ -142,7 +142,8 @@ impl<'a> ScanJob<'a> {
         let report = if let Some(arrivals) = result.arrivals.as_ref().filter(|_| is_cut_off) {
             cutoff::what_arrived(scanner, arrivals, &mut file, &mut record.facts.warnings)
         } else {
-            checks::ending(scanner, &result, params.time_limit).and_then(|()| {
+            let ending = checks::ending(scanner, &result, params.time_limit);
+            ending.map_err(|failure| checks::with_reported_error(failure, scanner, file.as_deref())).and_then(|()| {
                 // A hunter that opened its report and appended nothing has found nothing.
                 let is_blank = file.take_if(|file| params.is_timed && size(file) == 0).is_some();
                 if is_blank { Ok(Report::default()) } else { checks::report(scanner, file.as_deref()) }

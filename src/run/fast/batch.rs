@@ -138,8 +138,10 @@ impl<'a> BatchScanner<'a> {
         let params = ScanParams { rules: self.rules, time_limit, ..ScanParams::default() };
         let started = jiff::Timestamp::now();
         let result = workspace.run(&prepared.resolved.commands.steps, scanner.outlet(), params)?;
+        let file = workspace.report(scanner.outlet());
         let reports = checks::exit(scanner, &result, time_limit)
-            .and_then(|()| checks::readable_report(scanner, workspace.report(scanner.outlet()).as_deref()))
+            .map_err(|failure| checks::with_reported_error(failure, scanner, file.as_deref()))
+            .and_then(|()| checks::readable_report(scanner, file.as_deref()))
             .and_then(without_own_failure)
             .and_then(|report| {
                 // The logs tell of other targets' files.

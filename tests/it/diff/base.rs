@@ -227,3 +227,13 @@ fn a_test_that_names_no_rule_is_listed_under_the_rule_that_changed_it() {
     project.write("rules/all.txt", "pipe popen\n");
     assert_eq!(brief(&gate(&project, 1)["tests"]["newly_failing"]), ["pipe a.py:2", "shell a.py:1"]);
 }
+
+#[test]
+fn a_scan_that_fails_on_a_bad_rule_gives_the_error_in_its_report() {
+    let project = repository();
+    let error = json!({"level": "error", "type": "Rule parse error", "message": "Invalid pattern in rule shell"});
+    let report = json!({"results": [], "errors": [error], "paths": {"scanned": []}});
+    project.write("scan.sh", format!("[ $1 = scan ] || exit 0\necho '{report}' > \"$2\"\nexit 2\n"));
+    let reason = gate(&project, 3)["failed"][0]["reason"].to_string();
+    assert!(reason.contains("status 2") && reason.contains("Invalid pattern in rule shell"), "{reason}");
+}
