@@ -15,8 +15,10 @@ pub(super) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, pairing: &Pairin
     let mut tests = Vec::new();
     for (at, &[ours, theirs]) in pairing.pairs.iter().enumerate() {
         // Each survey has its own pool of true issues, so shares of two pools can't be compared.
-        let found = if is_one_survey(ours, theirs) { Measure::RelativeRecall } else { Measure::TrueIssues };
-        tests.extend([Measure::Precision, found].into_iter().filter_map(|measure| test(at, measure, ours, theirs)));
+        let share = is_one_survey(ours, theirs).then(|| test(at, Measure::RelativeRecall, ours, theirs)).flatten();
+        // Where the share is withheld, precision alone would favour a scanner that finds almost nothing.
+        let found = share.or_else(|| test(at, Measure::TrueIssues, ours, theirs));
+        tests.extend(test(at, Measure::Precision, ours, theirs).into_iter().chain(found));
     }
     testing::decide(&mut tests);
     let pair = |(at, &[ours, theirs]): (usize, &[Side; 2])| {
@@ -61,7 +63,8 @@ fn is_one_survey(a: Side, b: Side) -> bool {
 
 fn test(pair: usize, measure: Measure, a: Side, b: Side) -> Option<PairedTest> {
     let (ours, theirs) = (a.score.metrics.get(measure.name())?, b.score.metrics.get(measure.name())?);
-    let difference = if is_one_survey(a, b) { paired(measure, a, b)? } else { unpaired(ours, theirs)? };
+    let is_paired = is_one_survey(a, b) && measure != Measure::TrueIssues;
+    let difference = if is_paired { paired(measure, a, b)? } else { unpaired(ours, theirs)? };
     let value = difference.value?;
     let judged = |side: Side| side.score.counts.get(count::JUDGED).map_or(0, |judged| judged.0 as usize);
     let true_only_in = |one: Side, other: Side| {

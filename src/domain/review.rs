@@ -16,6 +16,8 @@ use super::source::{Function, LineKey, SourceFacts};
 
 /// Lines that are shown around the findings, even outside their function.
 const CONTEXT: u32 = 8;
+/// A script or a template has no function to bound it, and what leads up to a line says more than what follows.
+const BEFORE_TOP_LEVEL: u32 = 60;
 /// Of a longer function, this many lines before the findings and after them.
 pub(crate) const MAX_REACH: u32 = 150;
 const MAX_FLOWS: usize = 3;
@@ -81,7 +83,8 @@ pub(crate) struct FlowStep {
 
 /// The lines that a judge is shown of findings from line `first` to `last`: their function, and some lines around them.
 pub(crate) fn shown_lines(function: Option<&Function>, first: u32, last: u32) -> RangeInclusive<u32> {
-    let (start, end) = function.map_or((first, last), |function| (function.first, function.last));
+    let (start, end) =
+        function.map_or((first.saturating_sub(BEFORE_TOP_LEVEL), last), |function| (function.first, function.last));
     let start = start.min(first.saturating_sub(CONTEXT)).max(first.saturating_sub(MAX_REACH));
     let end = end.max(last.saturating_add(CONTEXT)).min(last.saturating_add(MAX_REACH));
     start.max(1)..=end

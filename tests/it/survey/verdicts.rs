@@ -174,3 +174,23 @@ fn a_survey_of_version_1_keeps_its_ids_its_sample_and_its_verdicts() {
     let key = project.read("run/key/survey.json").replace("\"sastmark_survey\": 1", "\"sastmark_survey\": 2");
     project.write("run/key/survey.json", key).run(&["report", "run"]).exits(2).says("version 2");
 }
+
+#[test]
+fn a_judge_of_a_script_sees_where_its_input_comes_from() {
+    let project = Project::new();
+    project.write("shop/view.php", format!("<?php\n$id = $_GET['id'];\n{}readfile($id);\n", "step();\n".repeat(50)));
+    project.write("reports/tool.sarif", sarif(&[("view.php", 53, "read", 22)]));
+    survey(&project, "1");
+    assert_eq!(project.json(&["review"], 0)["findings"][0]["code"][1], json!([2, "$id = $_GET['id'];"]));
+}
+
+#[test]
+fn a_scanner_that_misses_most_true_issues_is_not_better_for_its_precision_alone() {
+    let project = shop();
+    let result = survey(&project, "90");
+    // Too few for relative recall: `echo` has one of them, and `sharp` all nine.
+    judge(&project, &result, |issue| Some((180..360).contains(&issue["line"].as_u64().unwrap())));
+    let compared = project.json(&["compare", "sastmark.out:sharp", "sastmark.out:echo"], 0);
+    let found = compared["tests"].as_array().unwrap().iter().find(|test| test["metric"] == "true_issues").unwrap();
+    assert_eq!((found["difference"]["value"].as_f64(), &found["verdict"]), (Some(-8.0), &json!("worse")));
+}
