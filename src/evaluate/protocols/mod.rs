@@ -32,12 +32,11 @@ pub(super) fn check_shared_report(answers: &Answers, report: &Utf8Path, targets:
     const LAYOUT: &str = "give a folder laid out as <target>/<scanner>/<repeat>.<ext>";
     match answers {
         Answers::Hunt(challenges) => hunt::check_shared_report(challenges, report, LAYOUT),
-        Answers::Labelled(_)
-        | Answers::Baseline(_)
-        | Answers::Chain(_)
-        | Answers::Fixes(_)
-        | Answers::Pushes(_)
-        | Answers::Survey(_) => {
+        Answers::Survey(_) => {
+            Err(Error::new(format!("there are {targets} applications, and one report can't be of them all"))
+                .hint("give a folder laid out as <application>/<scanner>.<ext>"))
+        }
+        Answers::Labelled(_) | Answers::Baseline(_) | Answers::Chain(_) | Answers::Fixes(_) | Answers::Pushes(_) => {
             let error = Error::new(format!("the key has {targets} targets, and one report can't be of them all"));
             Err(error.hint(format!("{LAYOUT}, or one target's key")))
         }

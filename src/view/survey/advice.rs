@@ -21,8 +21,10 @@ impl SurveyCard<'_> {
     /// The answer, and then a section for each application that there is something to say of.
     pub(in crate::view) fn advice(&self) -> Vec<Section> {
         let targets = &self.summary.targets;
-        let answer = Vec::from_iter(self.failures().into_iter().chain(self.choices()).chain([self.found()]));
-        let mut sections = vec![Section::new("", [Block::Statement(answer.join(" "))])];
+        let (choices, found) = (self.choices(), self.found());
+        let found = if choices.is_some() { Block::Caption(found) } else { Block::Statement(found) };
+        let answer = self.failures().into_iter().chain(choices).map(Block::Statement).chain([found]);
+        let mut sections = vec![Section::new("", answer)];
         if self.summary.sample.judged == 0 {
             let unread = targets.iter().filter_map(|target| Some(format!("In {}, {}", target.name, unread(target)?)));
             sections[0].blocks.extend(unread.take(MAX_TARGETS).map(Block::Caption));

@@ -33,6 +33,21 @@ fn estimate_cell(metric: &Metric, range: (f64, f64)) -> Cell {
     Cell { bar, ..Cell::number(text).aside(Some(format!("[{}, {}]", whole(low), whole(high)))) }
 }
 
+/// In percentage points.
+fn difference_cell(metric: &Metric) -> Cell {
+    let cell = estimate_cell(metric, (-1.0, 1.0));
+    let Some(points) = metric.value.map(|value| (value * 100.0).round() + 0.0) else { return cell };
+    Cell { text: if points == 0.0 { "0".to_owned() } else { format!("{points:+}") }, ..cell }
+}
+
+fn time_cell(scanner: &ScannerScore) -> Cell {
+    match scanner.metrics.get(metric::SECONDS).and_then(|metric| metric.value) {
+        Some(seconds @ 10.0..) => Cell::number(format!("{seconds:.0} s")),
+        Some(seconds) => Cell::number(format!("{seconds:.1} s")),
+        None => Cell::number(number::ABSENT),
+    }
+}
+
 fn issues_in(groups: &[Group], name: &str) -> Cell {
     let group = groups.iter().find(|group| group.name == name);
     Cell::count(group.and_then(|group| group.counts.get(count::IN_SCOPE)).map_or(0.0, |issues| issues.0))
@@ -57,7 +72,7 @@ impl SurveyCard<'_> {
             let aside = scanner.counts.get(count::ISSUES).zip(scanner.counts.get(count::IN_SCOPE));
             let aside = aside.map_or(Cell::number(number::ABSENT), |(all, own)| Cell::count(all.0 - own.0));
             let [findings, issues, unique] = [count::FINDINGS, count::IN_SCOPE, count::UNIQUE_IN_SCOPE].map(number);
-            vec![scanner_cell(scanner), findings, aside, issues, unique, number(metric::SECONDS)]
+            vec![scanner_cell(scanner), findings, aside, issues, unique, time_cell(scanner)]
         };
         let header = ["scanner", "findings", "set aside", "issues", "found by no other", "time"];
         let section = Section::of_table("Scanners", Table::new(header, self.card.scanners.iter().map(row)))?;
@@ -87,13 +102,13 @@ impl SurveyCard<'_> {
 
     pub(in crate::view) fn differences(&self) -> Option<Section> {
         let row = |pair: &ScannerDifference| {
-            let [precision, recall] = [&pair.precision, &pair.relative_recall].map(|it| estimate_cell(it, (-1.0, 1.0)));
+            let [precision, recall] = [&pair.precision, &pair.relative_recall].map(difference_cell);
             vec![Cell::text(format!("{} minus {}", pair.b, pair.a)), precision, recall]
         };
         let rows = self.summary.differences.iter().filter(|pair| self.is_judged() && pair.precision.value.is_some());
         let table = Table::new(["scanners", metric::PRECISION, metric::RELATIVE_RECALL], rows.take(15).map(row));
         let section = Section::of_table("Paired differences", table)?;
-        Some(section.caption("A difference whose interval holds 0 may be chance.").minor())
+        Some(section.caption("In percentage points. A difference whose interval holds 0 may be chance.").minor())
     }
 
     pub(in crate::view) fn overlap(&self) -> Option<Section> {
@@ -109,7 +124,7 @@ impl SurveyCard<'_> {
             let cells = [Cell::text(name), Cell { bar, ..counted_cell(overlap.issues) }];
             cells.into_iter().chain(self.is_judged().then(|| true_of(overlap.judged_true, overlap.judged))).collect()
         });
-        let header = ["reported by", "issues"].into_iter().chain(self.is_judged().then_some("true"));
+        let header = ["reported by", "issues"].into_iter().chain(self.is_judged().then_some("judged true"));
         let section = Section::of_table("Overlap", Table::new(header, rows))?;
         let rest: usize = overlaps.iter().skip(MAX_OVERLAPS).map(|overlap| overlap.issues).sum();
         let share = percent(rest as f64 / self.summary.sample.in_scope as f64);
@@ -165,7 +180,8 @@ impl SurveyCard<'_> {
             let judged = self.is_judged().then(|| true_of(rule.judged_true, rule.judged));
             [Cell::text(&rule.rule), Cell::text(&rule.scanner)].into_iter().chain(counts).chain(judged).collect()
         });
-        let header = ["rule", "scanner", "issues", "set aside"].into_iter().chain(self.is_judged().then_some("true"));
+        let header =
+            ["rule", "scanner", "issues", "set aside"].into_iter().chain(self.is_judged().then_some("judged true"));
         Section::of_table("Noisiest rules", Table::new(header, rows))
     }
 

@@ -144,11 +144,21 @@ fn bad_input_is_refused_before_anything_is_written() {
         (&["reports/loud.sarif"], "--report"),
         (&["git@example.test:a/b.git"], "URL@COMMIT"),
         (&[&missing], "none.git"),
-        (&["shop", "blog", "--report", "reports/loud.sarif"], "<target>/<scanner>"),
+        (&["shop", "blog", "--report", "reports/loud.sarif"], "<application>/<scanner>"),
         (&["shop", "--report", "broken.sarif"], "broken.sarif"),
         (&["shop", "--report", "reports", "--partial-key"], "sastmark run KEY"),
     ] {
         project.run(&[&["survey"], arguments].concat()).exits(2).says(message);
         assert!(!project.path("sastmark.out").exists(), "{arguments:?}");
     }
+}
+
+#[test]
+fn a_failed_scan_leads_and_is_no_count_of_zero() {
+    let project = Project::new();
+    project.write("reports/shop/one.sarif", sarif(&[("a.py", 1, "r", 78)]));
+    project.write("reports/shop/two.sarif", sarif(&[("a.py", 1, "r", 78)]));
+    project.write("reports/blog/one.sarif", sarif(&[("b.py", 1, "r", 78)]));
+    let ran = project.run(&["survey", "--report", "reports"]).exits(3);
+    ran.says("This survey is incomplete: scans of blog failed").says("blog 1 1 failed");
 }
