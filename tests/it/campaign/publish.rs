@@ -110,3 +110,11 @@ fn a_published_model_run_keeps_its_checks_and_warnings_and_only_its_own_spend() 
     assert!(!super::leaks::everything_in(&project, "public").contains("hush"));
     project.run(&["verify", "public"]).exits(0);
 }
+
+#[test]
+fn the_tables_for_a_paper_hold_only_the_open_cases() {
+    let project = project(["BUSL-1.1", "unknown", "MIT"]);
+    project.run(&["report", "--publish", "--paper", "paper"]).exits(0);
+    assert!(project.read("paper/cases.csv").contains("open,injection,true,detected"));
+    assert!(!super::leaks::everything_in(&project, "paper").contains("hush"));
+}
