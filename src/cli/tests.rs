@@ -65,7 +65,10 @@ fn every_flag_that_is_named_on_its_own_exists() {
         let own = command.get_arguments().filter_map(|argument| Some(format!("--{}", argument.get_long()?)));
         own.chain(command.get_subcommands().flat_map(flags)).collect()
     }
-    let (known, named) = (flags(&Cli::command()), shown(r"`(--[a-z][a-z-]*)"));
+    // Building adds `--help`.
+    let mut command = Cli::command();
+    command.build();
+    let (known, named) = (flags(&command), shown(r"`(--[a-z][a-z-]*)"));
     assert!(named.len() > 100, "{named:?}");
     for (page, flag) in named {
         assert!(known.contains(&flag) || FOREIGN_FLAGS.contains(&flag.as_str()), "{page}: {flag}");

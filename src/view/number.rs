@@ -27,8 +27,12 @@ pub(super) fn places(metric: &Metric) -> usize {
     if let Some(cases) = metric.denominator {
         return places_for(cases.0);
     }
+    // At an end of its scale, a value has a narrow interval on few cases too.
+    if metric.value == metric.low || metric.value == metric.high {
+        return 0;
+    }
     let width = metric.low.zip(metric.high).and_then(|(low, high)| in_percent(high - low, metric.unit));
-    match width.filter(|width| *width > NOISE) {
+    match width {
         Some(..1.0) => 2,
         Some(..10.0) => 1,
         _ => 0,

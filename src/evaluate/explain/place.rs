@@ -181,7 +181,10 @@ fn verdict(
         let conditions = match (known, it.set_aside) {
             (Some(known), _) => known.conditions.clone(),
             (None, Some(why)) => vec![Condition::new("scored", false, why)],
-            (None, None) => vec![Condition::new("key", it.case_in(score).is_some(), "no entry is near it or like it")],
+            (None, None) => match it.case_in(score) {
+                Some(case) => vec![Condition::new("key", true, format!("it counts for `{}`", case.id))],
+                None => vec![Condition::new("key", false, "no entry is near it or like it")],
+            },
         };
         Examined { scan: it.scan.clone(), finding: it.finding.clone(), conditions }
     };

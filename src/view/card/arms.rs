@@ -26,12 +26,16 @@ impl Card<'_> {
             sentences.push(format!("The slice is void for {names}."));
         }
         for (at, scanner) in rated.iter().take(MAX_IN_WORDS).enumerate() {
-            let rate = |metric: &str| scanner.metrics.get(metric).map_or(number::ABSENT.into(), number::value);
+            let rate = |name: &str| {
+                let metric = scanner.metrics.get(name).filter(|metric| metric.value.is_some());
+                let counts = metric.and_then(|metric| metric.numerator.zip(metric.denominator));
+                counts.map_or(number::ABSENT.into(), |(some, all)| format!("{} of {}", some.0, all.0))
+            };
             let (name, caught, alarms) =
                 (&scanner.profile.name, rate(metric::CATCH_RATE), rate(metric::FALSE_ALARM_RATE));
             sentences.push(match at {
                 0 => format!(
-                    "{name} catches {caught} of the vulnerable changes, and flags {alarms} of the ordinary ones."
+                    "Of the vulnerable changes {name} catches {caught}, and of the ordinary ones it flags {alarms}."
                 ),
                 _ => format!("{name} catches {caught} and flags {alarms}."),
             });

@@ -132,7 +132,8 @@ fn findings_over_time(card: &Card) -> Plot {
     let most = |of: fn(&Series) -> f64| series.iter().map(of).fold(0.0, f64::max);
     Plot {
         title: "Entries found over time".into(),
-        caption: "Each step is the first finding of an entry, timed from the start of its own challenge.",
+        caption: "Each step is the first finding of an entry, timed from the start of its own challenge. A scanner \
+                  whose findings have no times has no line.",
         x: Axis::up_to("seconds", most(|series| series.mark.0), 0.01),
         y: Axis::up_to("entries found", most(|series| series.mark.1), 1.0),
         diagonal: None,

@@ -83,6 +83,6 @@ fn the_page_plots_detection_against_cost() {
     let project = metered();
     let mut browser = Browser::start();
     browser.check_page(&project.path("sastmark.out/report.html"), "Detection against cost");
-    assert!(browser.texts(".legend small").contains(&"50.00% for $533.00".to_owned()));
+    assert!(browser.texts(".legend small").contains(&"50% for $533.00".to_owned()));
     assert!(browser.texts("summary").contains(&"Spend of mine by case, dearest first".to_owned()));
 }
