@@ -6,7 +6,7 @@ use std::iter::once;
 use super::SurveyCard;
 use super::advice::percent;
 use crate::domain::metric::names::{count, metric};
-use crate::domain::metric::{Metric, Unit};
+use crate::domain::metric::{Metric, Unit, display_name};
 use crate::domain::scorecard::{Group, ScannerScore};
 use crate::domain::source::FileClass;
 use crate::domain::survey::{Issue, ScannerDifference};
@@ -96,7 +96,10 @@ impl SurveyCard<'_> {
             once(scanner_cell(scanner)).chain(names.iter().map(estimate)).collect()
         };
         let rows = self.card.scored().filter(|_| self.is_judged()).map(row);
-        let section = Section::of_table("Estimates", Table::new(once("scanner").chain(names.iter().copied()), rows))?;
+        let section = Section::of_table(
+            "Estimates",
+            Table::new(once("scanner").chain(names.iter().copied().map(display_name)), rows),
+        )?;
         Some(section.caption(self.card.legend()))
     }
 
@@ -106,7 +109,10 @@ impl SurveyCard<'_> {
             vec![Cell::text(format!("{} minus {}", pair.b, pair.a)), precision, recall]
         };
         let rows = self.summary.differences.iter().filter(|pair| self.is_judged() && pair.precision.value.is_some());
-        let table = Table::new(["scanners", metric::PRECISION, metric::RELATIVE_RECALL], rows.take(15).map(row));
+        let table = Table::new(
+            ["scanners", metric::PRECISION, metric::RELATIVE_RECALL].map(display_name),
+            rows.take(15).map(row),
+        );
         let section = Section::of_table("Paired differences", table)?;
         Some(section.caption("In percentage points. A difference whose interval holds 0 may be chance.").minor())
     }
