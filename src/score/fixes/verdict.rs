@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::region::{Candidate, FixRegion};
 use super::runs::{Run, Runs};
 use super::{benign, reason};
-use crate::domain::Text;
-use crate::domain::population::Pin;
+use crate::domain::edition::corrections::corrected;
+use crate::domain::population::{FixCase, Pin};
 use crate::domain::protocol::Outcome;
 use crate::domain::scorecard::details::RunAgreement;
 use crate::domain::source::{Function, GLOBAL, Side};
+use crate::domain::{Text, languages};
 use crate::score::Context;
 use crate::score::confusion::Reading;
 
@@ -64,7 +65,7 @@ impl<'a> Verdict<'a> {
             sites_went_unread: runs
                 .at(&Pin::VULNERABLE)
                 .iter()
-                .all(|run| run.is_whole() && unread(*run, &site_files).is_some()),
+                .all(|run| run.is_whole() && unread(*run, runs.case, &site_files).is_some()),
             sites: before.sites.iter().filter_map(|(path, name)| Some(format!("{}::{name}", path.as_ref()?))).collect(),
             void_sites: void_sites(&runs, &before, context),
             agreement: [Pin::VULNERABLE, Pin::FIXED]
@@ -124,7 +125,7 @@ impl<'a> Verdict<'a> {
         let (fixed, facts) = (self.runs.at(&Pin::FIXED), self.runs.facts(&Pin::FIXED, context)?);
         let paths = self.flagged_at(&Pin::VULNERABLE).filter_map(|candidate| candidate.finding.location.path.as_ref());
         let paths: BTreeSet<&Text> = paths.filter_map(|path| region.after_the_fix(path)).collect();
-        let is_unread = |path: &&Text| fixed.iter().all(|run| unread(*run, &[*path].into()).is_some());
+        let is_unread = |path: &&Text| fixed.iter().all(|run| unread(*run, self.runs.case, &[*path].into()).is_some());
         paths.into_iter().filter(|path| facts.has_file(path)).find(is_unread).map(|path| path.to_string())
     }
 }
@@ -140,7 +141,8 @@ fn judge<'a>(
         return (State::Silent(outcome, why), Vec::new(), Vec::new());
     }
     let judge_in = |region: &FixRegion<'a>| {
-        (region.candidates(run, context).into_iter().partition(Candidate::is_match), unread(run, &region.files()))
+        let candidates = region.candidates(run, context);
+        (candidates.into_iter().partition(Candidate::is_match), unread(run, runs.case, &region.files()))
     };
     let ((matches, rest), gap) = match run.pin {
         Pin::VulnerableA | Pin::VulnerableB => judge_in(before),
@@ -156,7 +158,7 @@ fn judge<'a>(
 }
 
 /// Why the run read none of the files; none if it read one, or may have.
-fn unread(run: Run, files: &BTreeSet<&Text>) -> Option<String> {
+fn unread(run: Run, case: &FixCase, files: &BTreeSet<&Text>) -> Option<String> {
     let (report, reading) = (run.scan.report.as_ref()?, Reading::new(run.scan, Some));
     let gaps: Vec<_> = files.iter().filter_map(|path| Some((*path, reading.gap(path)?))).collect();
     // A scanner that lists no files may have read the other ones, but hardly a changelog beside the code it choked on.
@@ -167,7 +169,21 @@ fn unread(run: Run, files: &BTreeSet<&Text>) -> Option<String> {
     }
     let troubled = report.unread_files();
     let (path, why) = gaps.iter().min_by_key(|(path, _)| !troubled.contains(path))?;
+    // An error in a stub, or in a file of another language, says nothing of the case's own code.
+    if files.iter().any(|path| reading.gap(path).is_none() && is_in_the_language_of(case, path)) {
+        corrected!("errors-in-other-files");
+        return None;
+    }
     Some(format!("{path}: {why}"))
+}
+
+/// A case that states no language has those of its sites.
+fn is_in_the_language_of(case: &FixCase, path: &str) -> bool {
+    let Some(language) = languages::of_file(path) else { return false };
+    match &case.language {
+        Some(stated) => languages::canonical(stated) == language,
+        None => case.fix.sites.iter().any(|site| languages::of_file(&site.path) == Some(language)),
+    }
 }
 
 fn void_sites(runs: &Runs, region: &FixRegion, context: &Context) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::shop::{Found, IN_THE_SITE, PINS, SINK, Shop, assert_verdict, sarif_of, warns};
+use super::shop::{Found, IN_THE_SITE, PINS, SINK, Shop, assert_verdict, sarif, sarif_of, warns};
 use crate::common::assert_close;
 
 #[test]
@@ -111,10 +111,34 @@ fn reading_any_changed_file_answers_the_case_but_an_unread_site_is_marked() {
 }
 
 #[test]
+fn an_error_in_a_file_of_another_type_leaves_the_case_answered() {
+    let shop = Shop::new();
+    shop.verdict(&[], &[], &[]);
+    let verdict_with_errors_in = |paths: &[&str]| {
+        let error = |path: &&str| {
+            let place = json!({"physicalLocation": {"artifactLocation": {"uri": path}}});
+            json!({"level": "error", "message": {"text": "syntax error"}, "locations": [place]})
+        };
+        let errors = Vec::from_iter(paths.iter().map(error));
+        // A report with errors and no finding at all is a failed scan.
+        let mut report = sarif(&[("other.py", 2, 89)]);
+        report["runs"][0]["invocations"] = json!([{"executionSuccessful": true, "toolExecutionNotifications": errors}]);
+        PINS[..2].iter().for_each(|pin| shop.report("one", pin, &report));
+        shop.score(&[], 0)["cases"][0].take()
+    };
+    let case = shop.case("one", &["app.py::Orders.find"]);
+    for population in [case.replace("language = 'python'\n", ""), case] {
+        shop.project.write("population.toml", population);
+        assert_verdict(&verdict_with_errors_in(&["README.md"]), "missed", "other file");
+        assert_verdict(&verdict_with_errors_in(&["app.py", "helpers.py", "tests/test_app.py"]), "unanswered", "app.py");
+    }
+}
+
+#[test]
 fn further_repeats_are_further_runs() {
     let shop = Shop::new();
     shop.verdict(&[SINK], &[], &[]);
-    shop.project.write("reports/one--vulnerable_a/tool/2.sarif", super::shop::sarif(&[]).to_string());
+    shop.project.write("reports/one--vulnerable_a/tool/2.sarif", sarif(&[]).to_string());
     assert_eq!(shop.score(&[], 0)["cases"][0]["outcome"], "unstable");
 }
 
