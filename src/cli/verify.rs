@@ -1,9 +1,11 @@
 //! `sastmark verify`.
 
+use std::num::NonZeroUsize;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Exit;
 use super::flags::PlainOutput;
+use super::{Exit, show};
 use crate::domain::scorecard::Scorecard;
 use crate::domain::verified::Gravity;
 use crate::error::{Error, Result};
@@ -27,6 +29,9 @@ pub(super) struct Args {
     /// Only the suite's cases that match
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
+    /// Only this many cases, the same ones as in `run --subset`
+    #[arg(long, value_name = "N")]
+    subset: Option<NonZeroUsize>,
     /// The slice of a pool [default: its first]
     #[arg(long, value_name = "N")]
     slice: Option<u32>,
@@ -35,18 +40,21 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
+    let is_partial = !args.only.is_empty() || args.subset.is_some() || args.slice.is_some();
     let verified = match args.subject.as_deref().map(Utf8Path::new).filter(|folder| is_run(folder)) {
-        Some(run) if args.source.is_some() || !args.only.is_empty() || args.slice.is_some() => {
-            return Err(Error::new("a run is verified whole").file(run).hint("leave out --source, --only and --slice"));
+        Some(run) if args.source.is_some() || is_partial => {
+            let hint = "leave out --source, --only, --subset and --slice";
+            return Err(Error::new("a run is verified whole").file(run).hint(hint));
         }
         Some(run) => evaluate::verify::run(run, page, |out, scorecard| view::json(out, scorecard))?,
         None => {
             let mut request =
                 Request { suite: args.subject, source: args.source, only: args.only, ..Request::default() };
+            request.subset = args.subset;
             request.pushes.slice = args.slice;
             let suite = Suite::load(&request)?;
             fetch_commits(&suite)?;
-            corpus::verify::suite(&suite)?
+            corpus::verify::suite(&suite, say_progress)?
         }
     };
     args.output.print(&verified, view::campaign::verified)?;
@@ -55,6 +63,12 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         (0, _) => Exit::NotMet,
         _ => Exit::Incomplete,
     })
+}
+
+fn say_progress(done: usize, all: usize) {
+    if done.is_multiple_of(25) {
+        show::say(&format!("checked {done} of {all} cases"));
+    }
 }
 
 fn is_run(folder: &Utf8Path) -> bool {

@@ -169,12 +169,25 @@ impl Answers {
     /// Keeps the cases that the glob names, and refuses one that names none.
     pub(crate) fn narrow(&mut self, only: &str) -> Result<()> {
         let glob = Glob::new(only).map_err(|error| Error::new(error).place("--only"))?;
+        let hint = self.population().map_or_else(
+            || "give a glob over the ids of cases or targets, such as 'BenchmarkTest000*'".to_owned(),
+            |population| only_hint(population, only),
+        );
         self.outline_mut().narrow(&glob.compile_matcher());
         if self.outline().targets().is_empty() {
-            return Err(Error::new(format!("`{only}` names no case of the key"))
-                .place("--only")
-                .hint("give a glob over the ids of cases or targets, such as 'BenchmarkTest000*'"));
+            return Err(Error::new(format!("`{only}` names no case of the key")).place("--only").hint(hint));
         }
         Ok(())
     }
+}
+
+/// What `--only` takes for a population: the values of the field that was asked for, or else the fields.
+fn only_hint(population: &Population, only: &str) -> String {
+    let field = only.split_once('=').map_or("", |(field, _)| field);
+    let values: BTreeSet<String> = population.cases.iter().filter_map(|case| case.value_of(field)).collect();
+    if values.is_empty() {
+        return "give a glob over ids, such as 'CVE-2022-*', or over one field: language=, family=, year= or labelled_by="
+            .to_owned();
+    }
+    format!("give one glob, for one field; `{field}` is one of {}", Vec::from_iter(values).join(", "))
 }

@@ -47,13 +47,18 @@ pub(super) fn score(evaluator: &Evaluator, scanner: &ScannerEvidence) -> Result<
     super::fast::withhold(evaluator.key.answers.protocol(), &mut score);
     custom::apply(&evaluator.evidence.setup.settings, &evaluator.callbacks, &mut score);
     score.gates = gates::check(&evaluator.evidence.setup.settings.gates, &score);
-    score.notices.extend(coverage::unknown_completion(&score));
+    if !super::fast::saw_only_some_files(evaluator.key.answers.protocol(), score.profile.fast) {
+        score.notices.extend(coverage::unknown_completion(&score));
+    }
     protocols::finish_score(evaluator, &scans, &mut score);
 
     if on_trial.iter().any(|scan| !scan.findings().is_empty()) {
         // Shadow rules may reach families that the scanner doesn't declare.
         let profile = ScannerProfile { families: None, ..scanner.profile.clone() };
-        let shadow = score::score(&evaluator.key.answers, &on_trial, &evaluator.context(evaluator.rule, &profile));
+        let mut shadow = score::score(&evaluator.key.answers, &on_trial, &evaluator.context(evaluator.rule, &profile));
+        if let Some(population) = evaluator.key.answers.population() {
+            score::fixes::splits::add(population, &mut shadow);
+        }
         score.shadow = Some(Group {
             name: "shadow rules".into(),
             counts: shadow.counts,

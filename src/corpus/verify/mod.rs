@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::source::Sources;
 use crate::suite::Suite;
 
-/// Checks that everything the key names is in the code.
-pub(crate) fn suite(suite: &Suite) -> Result<Verified> {
+/// Checks that everything the key names is in the code. `progress` is told how many cases of a population are done.
+pub(crate) fn suite(suite: &Suite, progress: fn(usize, usize)) -> Result<Verified> {
     let key = &suite.declared.key;
     let mut answers = key.answers.clone();
     if let Some(only) = &suite.setup.only {
@@ -23,7 +23,7 @@ pub(crate) fn suite(suite: &Suite) -> Result<Verified> {
     tracing::debug!("checking {} of {} against the code", counted(answers.outline().cases(), "case"), suite.key);
     let sources = Sources::new()?;
     let mut problems = match &answers {
-        Answers::Fixes(key) => population::check(key, &advisories::called_fixed(&suite.key), &sources),
+        Answers::Fixes(key) => population::check(key, &advisories::called_fixed(&suite.key), &sources, progress),
         Answers::Pushes(pool) => pool::check(pool, &suite.targets, &sources),
         Answers::Labelled(_) => entries::check(&suite.targets, &sources, |target, source| {
             entries::missing_cases(answers.entries(target), source)

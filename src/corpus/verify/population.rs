@@ -1,6 +1,7 @@
 //! The ground truth of a population: its commits, sites, releases and benign pairs.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::corpus::parsed_file::{ParsedFile, code_of};
 use crate::domain::Text;
@@ -18,7 +19,9 @@ pub(super) fn check(
     population: &Population,
     called_fixed: &BTreeMap<String, Vec<String>>,
     sources: &Sources,
+    progress: fn(usize, usize),
 ) -> Vec<VerifyProblem> {
+    let done = AtomicUsize::new(0);
     let of_case = |case: &FixCase| {
         let called_fixed = called_fixed.get(&*case.id).map_or(&[][..], Vec::as_slice);
         let mut check = Check { case, called_fixed, sources, problems: Vec::new(), flawed: Vec::new() };
@@ -33,6 +36,7 @@ pub(super) fn check(
                 format!("its releases, which no run scans, are unchecked: {}", error.cause()),
             );
         }
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, population.cases.len());
         check.problems
     };
     parallel::map(population.cases.iter(), of_case).flatten().collect()

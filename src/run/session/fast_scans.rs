@@ -118,10 +118,8 @@ impl Session<'_> {
         for (index, prepared) in self.scanners.iter().enumerate() {
             let own = || sets.iter().filter(move |set| set.scanner == index);
             if own().next().is_some() {
-                let files = own().map(|set| set.files.len()).sum::<usize>();
-                let size = indicatif::HumanBytes(own().flat_map(|set| &set.files).map(|file| file.bytes).sum());
-                let noun = if files == 1 { "file" } else { "files" };
-                let notice = format!("--fast: {} scans {files} {noun} of {size}", prepared.scanner().name);
+                let files = Vec::from_iter(own().flat_map(|set| &set.files));
+                let notice = format!("--fast: {} scans {}", prepared.scanner().name, extent(&files));
                 self.observer.tell(Event::Notice(&notice));
             }
             if let Some(pattern) = own().find_map(|set| set.batch_scanner.anchored.first()) {
@@ -139,7 +137,7 @@ impl Session<'_> {
         let batch = &set.batches[number];
         let files: Vec<_> = batch.iter().map(|at| &set.files[*at]).collect();
         let scanner = self.scanners[set.scanner].scanner().name.clone();
-        let target = format!("batch {} of {}", number + 1, set.batches.len());
+        let target = format!("batch {} of {} ({})", number + 1, set.batches.len(), extent(&files));
         let id = ScanId { target, scanner, repeat: set.repeat.to_owned() };
         self.observer.tell(Event::Started(&id));
         let (reports, seconds) = match canary_failure {
@@ -223,6 +221,12 @@ impl Session<'_> {
         let completed = CompletedScan { record, report: report.map(|_| (file, "json")), facts, _workspace: workspace };
         self.store(&[slot], completed).map(drop)
     }
+}
+
+/// "500 files of 8.46 MiB".
+fn extent(files: &[&ScanFile]) -> String {
+    let size = indicatif::HumanBytes(files.iter().map(|file| file.bytes).sum());
+    format!("{} {} of {size}", files.len(), if files.len() == 1 { "file" } else { "files" })
 }
 
 impl<'a> BatchSet<'a> {

@@ -67,6 +67,7 @@ fn what_needs_whole_trees_is_absent_and_meets_no_gate() {
     assert_eq!([state("precision"), state("completion")], ["not_met", "not_met"]);
     assert_eq!(fast["cases"][2]["reason"], "no finding in the files scanned");
     assert!(!fast.to_string().contains("pending"), "{fast:#}");
+    assert!(!fast["notices"].to_string().contains("don't say what it read"), "{fast:#}");
     for format in ["table", "json", "markdown", "csv", "junit"] {
         cases.project.run(&["report", "--format", format]).exits(0).says("fast run");
     }

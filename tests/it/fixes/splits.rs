@@ -58,6 +58,20 @@ fn results_are_split_and_their_intervals_count_repositories() {
 }
 
 #[test]
+fn the_intervals_of_shadow_rules_count_repositories_too() {
+    let project = project(4);
+    let script = project.read("tool/scan.sh").replace(r#""properties":{"#, r#""properties":{"shadow":true,"#);
+    project.write("tool/scan.sh", script);
+    let recall = &run(&project, &[], 0)["scanners"][0]["shadow"]["metrics"]["recall"];
+    assert_eq!(json!([recall["low"], recall["value"], recall["high"]]), json!([0.0, 0.5, 1.0]));
+}
+
+#[test]
+fn verify_takes_a_subset_and_shows_its_progress() {
+    project(9).run(&["verify", "population.toml", "--subset", "25"]).exits(0).says("checked 25 of 25 cases");
+}
+
+#[test]
 fn only_selects_by_year_and_by_who_labelled() {
     let project = project(3);
     for (only, cases) in
@@ -66,7 +80,8 @@ fn only_selects_by_year_and_by_who_labelled() {
         let out = format!("out-{}", only.len());
         assert_eq!(run(&project, &["--only", only, "--out", &out], 0)["key"]["cases"], cases, "{only}");
     }
-    project.run(&["run", "population.toml", "--only", "*024"]).exits(2).says("names no case");
+    project.run(&["run", "population.toml", "--only", "*024"]).exits(2).says("names no case").says("labelled_by=");
+    project.run(&["run", "population.toml", "--only", "year=2023"]).exits(2).says("`year` is one of 2024, 2025");
 }
 
 #[test]
