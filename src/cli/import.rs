@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// Write the drafted population to this new file [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     out: Option<Utf8PathBuf>,
+    /// Only the cases whose id, alias or data set matches, such as 'CVE-2024-*' or pysastbench; may be repeated
+    #[arg(long, value_name = "GLOB", conflicts_with = "repo")]
+    only: Vec<String>,
     /// Fetch no repository, and draft only what the advisories say
     #[arg(long)]
     offline: bool,
@@ -44,8 +47,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let drafts = match &args.repo {
         Some(folder) if args.fix.is_empty() => return list_fixes(folder, &args),
         Some(folder) => import::from_fixes(&OwnRepository::open(folder)?, &args.fix, &Sources::new()?, show::say)?,
-        None if args.offline => import::from_advisories(&args.advisories, None, show::say)?,
-        None => import::from_advisories(&args.advisories, Some(&Sources::new()?), show::say)?,
+        None if args.offline => import::from_advisories(&args.advisories, &args.only, None, show::say)?,
+        None => import::from_advisories(&args.advisories, &args.only, Some(&Sources::new()?), show::say)?,
     };
     let text = drafts.toml()?;
     if let Some(file) = &args.out {

@@ -11,7 +11,8 @@ use crate::corpus::import::{CaseDrafts, LikelyFixes};
 
 pub(crate) fn summary(drafts: &CaseDrafts, file: Option<&Utf8Path>) -> String {
     let open = drafts.cases.iter().filter(|draft| !draft.todo.is_empty()).count();
-    let next = file.map(|file| format!("; settle those, then run `sastmark verify {file}`")).unwrap_or_default();
+    let first = if open > 0 { "settle those, then " } else { "" };
+    let next = file.map(|file| format!("; {first}run `sastmark verify {file}`")).unwrap_or_default();
     format!("drafted {}, {open} with a `todo`{next}", counted(drafts.cases.len(), "case"))
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use globset::GlobMatcher;
 use serde::Serialize;
 
 use super::data_sets::LabelledCase;
@@ -50,6 +51,9 @@ pub(crate) struct CaseDraft {
     #[serde(skip)]
     pub(super) labels: Vec<Label>,
     pub(super) benign: Option<Benign>,
+    /// The data set that lists the case.
+    #[serde(skip)]
+    data_set: Option<&'static str>,
 }
 
 /// A vulnerable function, as a data set or an advisory names it.
@@ -126,6 +130,7 @@ impl CaseDraft {
     /// What a data set says outranks the advisory, which still gives the date, and the fix where the data set has none.
     pub(super) fn add_labels(&mut self, case: LabelledCase, families: &Families) {
         let basis = || Some(case.data_set.to_owned());
+        self.data_set = Some(case.data_set);
         self.advisory = Vec::from_iter(self.advisory.iter().chain(&case.advisories).cloned().collect::<BTreeSet<_>>());
         if let Some(cwe) = case.cwe {
             self.settle("family");
@@ -174,6 +179,12 @@ impl CaseDraft {
         };
         draft.classify(&case.cwes, crate::keys::ossf::family(&case.cwes, families), families, BASIS);
         draft
+    }
+
+    /// Whether a glob of `--only` names it.
+    pub(super) fn is_named_by(&self, only: &GlobMatcher) -> bool {
+        let ids = [&self.id].into_iter().chain(&self.advisory).map(String::as_str);
+        ids.chain(self.data_set).any(|name| only.is_match(name))
     }
 
     /// The family of the CWEs, if they lie in just one.

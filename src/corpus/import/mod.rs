@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use globset::Glob;
 use serde::Serialize;
 use walkdir::WalkDir;
 
@@ -61,12 +62,29 @@ impl CaseDrafts {
 /// Without `sources`, only what the advisories say is filled in.
 pub(crate) fn from_advisories(
     paths: &[Utf8PathBuf],
+    only: &[String],
     sources: Option<&Sources>,
     progress: Progress,
 ) -> Result<CaseDrafts> {
     let mut warnings = Vec::new();
-    let cases = read(paths, &mut warnings)?;
+    let mut cases = read(paths, &mut warnings)?;
+    narrow(&mut cases, only)?;
     Ok(complete_all(cases, sources, warnings, progress))
+}
+
+/// Keeps the drafts that any of the globs names, and refuses a glob that names none.
+fn narrow(drafts: &mut Vec<CaseDraft>, only: &[String]) -> Result<()> {
+    let mut matchers = Vec::new();
+    for glob in only {
+        let matcher = Glob::new(glob).map_err(|error| Error::new(error).place("--only"))?.compile_matcher();
+        if !drafts.iter().any(|draft| draft.is_named_by(&matcher)) {
+            let hint = "give a glob over ids and aliases, such as 'CVE-2024-*', or pysastbench or cwe-bench-java";
+            return Err(Error::new(format!("`{glob}` names no case of these files")).place("--only").hint(hint));
+        }
+        matchers.push(matcher);
+    }
+    drafts.retain(|draft| matchers.is_empty() || matchers.iter().any(|matcher| draft.is_named_by(matcher)));
+    Ok(())
 }
 
 pub(crate) fn from_fixes(

@@ -31,8 +31,11 @@ impl LocatedFix {
 
 /// What was filled in before an error stays.
 pub(super) fn complete(draft: &mut CaseDraft, sources: &Sources) -> Result<()> {
-    locate_in(draft, sources, Sources::history_of_names)?
-        .map_or(Ok(()), |fix| benign::propose(draft, &fix.search(sources)))
+    let Some(fix) = locate_in(draft, sources, Sources::history_of_names)? else { return Ok(()) };
+    if draft.linked.iter().any(|linked| fix.vulnerable.starts_with(linked)) {
+        draft.ask("vulnerable", "this commit is linked as a fix too; check that it still has the flaw");
+    }
+    benign::propose(draft, &fix.search(sources))
 }
 
 /// Fills in all but the benign pair. None for a draft without a fix, or whose fix has no parent.

@@ -181,6 +181,15 @@ fn pysastbench_gives_the_labels_and_an_advisory_the_fix() {
     assert_eq!(facts(&cases[1]), json!([null, ["db.py::Client.get"], ["CWE-89"], "pysastbench", "people"]));
     assert_eq!(json!([cases[0]["family"], cases[1]["repo"]]), json!(["injection", "https://a.test/c"]));
     assert!(cases[1]["todo"].to_string().contains("gives no commit"));
+
+    project.write("set/b.json", json!({"id": "PYSEC-3", "aliases": ["CVE-2020-3"], "references": [link]}).to_string());
+    let ids = |only: &str| -> Value {
+        let drafts = project.json(&["import", "set", "--offline", "--only", only], 0);
+        drafts["cases"].as_array().unwrap().iter().map(|case| case["id"].clone()).collect()
+    };
+    assert_eq!(ids("pysastbench"), json!(["CVE-2020-1", "CVE-2020-2"]));
+    assert_eq!(ids("PYSEC-*"), json!(["CVE-2020-1", "CVE-2020-3"]));
+    project.run(&["import", "set", "--only", "CVE-2021-*"]).exits(2).says("names no case");
 }
 
 #[test]
@@ -206,6 +215,12 @@ fn cwe_bench_java_is_pinned_at_the_fixs_parent() {
         json!([draft["vulnerable"], draft["sites"], draft["family"]]),
         json!([parent, ["src/Zip.java::Zip.unzip"], "path"])
     );
+    assert!(!draft["todo"].to_string().contains("linked as a fix"), "{draft}");
+
+    let table = project.read("project_info.csv").replace(&fixed, &format!("{fixed};{parent}"));
+    project.write("project_info.csv", table);
+    let draft = &project.json(&["import", "project_info.csv"], 0)["cases"][0];
+    assert!(draft["todo"].to_string().contains("vulnerable: this commit is linked as a fix too"), "{draft}");
 }
 
 #[test]
