@@ -10,13 +10,7 @@ use crate::source::Sources;
 use crate::store::write_atomically;
 use crate::view;
 
-const EXAMPLES: &str = "Examples:
-  sastmark import advisories/ --out population.toml
-  sastmark import --repo ~/shop
-  sastmark import --repo ~/shop --fix 3f2a91c 77be0d4 --out population.toml";
-
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// OSV advisories (JSON or YAML), files of the OpenSSF CVE Benchmark, CWE-Bench-Java or PySASTBench, or folders
     #[arg(required_unless_present = "repo", conflicts_with = "repo", value_name = "ADVISORY")]
@@ -44,6 +38,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     if let Some(out) = args.out.as_ref().filter(|out| out.exists()) {
         return Err(Error::new("it exists, and a draft replaces nothing").file(out).hint("name a new file"));
     }
+    show::begin(if args.repo.is_some() { "reading the repository" } else { "reading the advisories" });
     let drafts = match &args.repo {
         Some(folder) if args.fix.is_empty() => return list_fixes(folder, &args),
         Some(folder) => import::from_fixes(&OwnRepository::open(folder)?, &args.fix, &Sources::new()?, show::say)?,

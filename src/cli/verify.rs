@@ -48,6 +48,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         }
         Some(run) => evaluate::verify::run(run, page, |out, scorecard| view::json(out, scorecard))?,
         None => {
+            show::begin("checking the key against its code");
             let mut request =
                 Request { suite: args.subject, source: args.source, only: args.only, ..Request::default() };
             request.subset = args.subset;
