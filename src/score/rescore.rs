@@ -8,6 +8,7 @@ use super::matcher::case_names::CaseNames;
 use super::tally::{Sums, Tally};
 use super::{Context, Scan};
 use crate::domain::Text;
+use crate::domain::entry::TargetKey;
 use crate::domain::key::Answers;
 use crate::domain::metric::{Counts, Metrics};
 use crate::domain::rule::RuleSet;
@@ -15,25 +16,34 @@ use crate::domain::scorecard::{Notice, ScannerScore};
 
 pub(crate) struct Rescorer<'a> {
     answers: &'a Answers,
-    /// For a labelled key: one for each target.
+    /// Empty unless the key is labelled.
+    labelled: &'a [TargetKey],
+    /// One for each of `labelled`.
     names: Vec<CaseNames<'a>>,
 }
 
 impl<'a> Rescorer<'a> {
     pub(crate) fn new(answers: &'a Answers) -> Self {
-        let keys = if let Answers::Labelled(keys) = answers { &keys[..] } else { &[] };
-        Self { answers, names: keys.iter().map(|key| CaseNames::new(&key.entries)).collect() }
+        let labelled = match answers {
+            Answers::Labelled(keys) => &keys[..],
+            Answers::Baseline(_)
+            | Answers::Chain(_)
+            | Answers::Hunt(_)
+            | Answers::Fixes(_)
+            | Answers::Pushes(_)
+            | Answers::Survey(_) => &[],
+        };
+        Self { answers, labelled, names: labelled.iter().map(|key| CaseNames::new(&key.entries)).collect() }
     }
 
     /// The counts and metrics that [`super::score`] gives. Its other fields may be empty.
     pub(crate) fn numbers(&self, scans: &[Scan], context: &Context) -> ScannerScore {
-        match self.answers {
-            // OWASP's rules change the key to suit each report.
-            Answers::Labelled(sheets) if context.rule.name != RuleSet::Owasp => {
-                combine::combine(&CountsOnly { judge: Labelled { sheets, context }, names: &self.names }, scans)
-            }
-            answers => super::score(answers, scans, context),
+        // OWASP's rules change the key to suit each report.
+        if self.labelled.is_empty() || context.rule.name == RuleSet::Owasp {
+            return super::score(self.answers, scans, context);
         }
+        let judge = Labelled { sheets: self.labelled, context };
+        combine::combine(&CountsOnly { judge, names: &self.names }, scans)
     }
 }
 
@@ -49,11 +59,16 @@ impl Judge for CountsOnly<'_> {
     }
 
     fn judge(&self, target: usize, scan: &Scan) -> Verdicts {
+        let names = &self.names[target];
+        if names.misleading_checkout(scan.report.iter().flat_map(|report| report.paths())).is_some() {
+            return Verdicts { tally: self.judge.judge(target, scan).tally, ..Verdicts::default() };
+        }
         let (entries, context) = (&self.judge.sheets[target].entries, self.judge.context);
         let matcher = Matcher::new(context.rule, context.families);
         let mut is_flagged = vec![false; entries.len()];
         for finding in scan.findings() {
-            for case in finding.locations().filter_map(|location| self.names[target].of(location.path.as_ref()?)) {
+            let files = finding.locations().filter_map(|location| names.of(location.path.as_ref()?));
+            for case in files.flat_map(|first| names.cases_of_file(first)) {
                 is_flagged[case] = is_flagged[case] || matcher.weakness_off(&entries[case], finding).is_some();
             }
         }

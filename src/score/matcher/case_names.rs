@@ -48,8 +48,14 @@ impl<'a> CaseNames<'a> {
         names
     }
 
-    /// Takes the paths of one report as evidence: a folder that holds all of their cases, and several, is no case's own.
+    /// Takes the paths of one report as evidence of where the checkout is.
     pub(crate) fn among<'p>(mut self, paths: impl Iterator<Item = &'p Text>) -> Self {
+        self.checkout = self.misleading_checkout(paths).unwrap_or_default().to_owned();
+        self
+    }
+
+    /// A folder that is named like a case, but holds all the cases of these paths, and several. It is no case's own.
+    pub(crate) fn misleading_checkout<'p>(&self, paths: impl Iterator<Item = &'p Text>) -> Option<&'p str> {
         let mut seen = HashSet::default();
         let mut common: Option<&str> = None;
         let (mut first_case, mut has_several) = (None, false);
@@ -59,11 +65,10 @@ impl<'a> CaseNames<'a> {
             common = Some(common_folder(common.unwrap_or(path), path));
             // Only a folder with a case's name can mislead, and nearly no report has one.
             if common.is_none_or(|common| self.look_up("", common, &|name| self.exact.get(name).copied()).is_none()) {
-                return self;
+                return None;
             }
         }
-        self.checkout = common.filter(|_| has_several).unwrap_or_default().to_owned();
-        self
+        common.filter(|_| has_several)
     }
 
     /// The case that the longest end of the path gives, or else the file's name, or else the nearest folder's.

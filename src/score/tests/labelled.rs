@@ -9,6 +9,7 @@ use crate::domain::key::Answers;
 use crate::domain::rule::Weakness;
 use crate::domain::scan::Ending;
 use crate::domain::target::SOLE_TARGET;
+use crate::score::rescore::Rescorer;
 
 pub(super) fn fixture(entries: &[Entry]) -> Fixture {
     Fixture::new(Answers::Labelled(vec![target_key(SOLE_TARGET, entries)]))
@@ -162,5 +163,24 @@ fn a_case_may_be_named_by_its_path_or_its_number() {
     ] {
         let score = fixture.score(&[sole(&[finding(path, &[89])])]);
         assert_eq!(score.cases.iter().position(|case| case.outcome.is_right()), owner, "{path}");
+    }
+}
+
+#[test]
+fn the_analyses_count_as_the_score_does() {
+    let in_login = |id, cwe| Entry { case_name: Some("login".into()), ..entry(id, Vulnerable, "", &[cwe]) };
+    let two_cases_of_a_file = (
+        fixture(&[in_login("login:89", 89), in_login("login:79", 79)]),
+        vec![finding("src/login.py:1", &[89]), finding("src/login.py:2", &[79])],
+    );
+    let checkout_named_like_a_case = (
+        fixture(&["shop", "cart", "pay"].map(|id| entry(id, Vulnerable, "", &[89]))),
+        ["/shop/cart.py:1", "/shop/pay.py:1", "/shop/util.py:1"].map(|place| finding(place, &[89])).into(),
+    );
+    for (fixture, findings) in [two_cases_of_a_file, checkout_named_like_a_case] {
+        let scans = [sole(&findings)];
+        let again = fixture.with_context(|context| Rescorer::new(&fixture.answers).numbers(&scans, context));
+        assert_eq!(again.counts["tp"].0, 2.0);
+        assert_eq!(again.counts, fixture.score(&scans).counts);
     }
 }
