@@ -4,12 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::estimate::{MIN_TRUE, rescaled};
 use super::{IssuePool, MergedIssue, OTHER, Tallies};
-use crate::domain::metric::names::{count, metric};
+use crate::domain::metric::names::{count, metric, note};
 use crate::domain::metric::{Count, Counts, Metric, Metrics, Unit};
 use crate::domain::scorecard::{Group, ScannerScore};
 use crate::domain::survey::SurveyKey;
 use crate::score::Scan;
 use crate::stats::interval::proportion;
+
+/// A partial key's sample estimates a scanner's precision as a whole, so no review will give that of a group.
+fn settle_precision(group: &mut Group, issues_to_judge: usize) {
+    let [tp, fp] = [count::TP, count::FP].map(|name| group.counts.get(name).map_or(0.0, |count| count.0));
+    let Some(precision) = group.metrics.get_mut(metric::PRECISION) else { return };
+    if precision.note.as_deref() == Some(note::PENDING) {
+        *precision = if issues_to_judge == 0 { proportion(tp, tp + fp) } else { Metric::default() };
+    }
+}
 
 /// All that can be said of one scanner without the others. [`IssuePool::fill_score`] sets the rest.
 pub(crate) fn score_alone(scans: &[Scan]) -> ScannerScore {
@@ -118,6 +127,11 @@ impl IssuePool<'_> {
                 rescaled(tallies.true_issues(scanner), |hits| (tp + hits * issues / all as f64) / (tp + fp + issues))
             }
         };
+        if precision.value.is_some() {
+            for group in score.targets.iter_mut().chain(&mut score.groups) {
+                settle_precision(group, counts.in_scope);
+            }
+        }
         score.metrics.insert(metric::PRECISION.into(), precision);
     }
 

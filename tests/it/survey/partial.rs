@@ -38,6 +38,18 @@ fn recall_leads_and_other_findings_await_a_review() {
 }
 
 #[test]
+fn no_group_is_left_pending_once_nothing_awaits_a_review() {
+    let project = pentest();
+    project.write("tests.sarif", sarif(&[("a.py", 10, "r", 89), ("tests/test_a.py", 5, "r", 89)]));
+    let score = ["score", "key.csv", "tests.sarif", "broad.sarif", "--partial-key", "--out", "sastmark.out"];
+    let result = project.json(&score, 0);
+    assert_eq!(scanner(&result, "tests")["groups"][0]["metrics"]["precision"]["value"], 1.0);
+    let is_pending = |result: &Value| scanner(result, "broad")["groups"].to_string().contains("pending");
+    assert!(is_pending(&result));
+    assert!(!is_pending(&judge(&project, &result, |_| Some(true))));
+}
+
+#[test]
 fn a_run_keeps_the_code_for_the_review_and_a_suite_file_can_ask_for_it() {
     let project = pentest();
     project.write("sastmark.toml", "key = 'key.csv'\n[source]\npath = 'code'\n[match]\npartial_key = true\n");
