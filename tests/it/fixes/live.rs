@@ -33,8 +33,9 @@ fn a_run_is_scored_again_without_the_repository() {
 
     let kept = facts(&shop, "vulnerable_a");
     assert_eq!(kept["functions"].as_object().unwrap().keys().collect::<Vec<_>>(), ["app.py"]);
-    assert_eq!(kept["excerpts"]["app.py"][0]["first"], 11);
-    assert!(kept["excerpts"]["app.py"][0]["lines"][12].as_str().unwrap().contains("' + request"));
+    // The finding is on line 23, and a judge is shown its whole function.
+    assert_eq!(kept["excerpts"]["app.py"][0]["first"], 2);
+    assert!(kept["excerpts"]["app.py"][0]["lines"][21].as_str().unwrap().contains("' + request"));
 
     std::fs::remove_dir_all(shop.project.path("shop")).unwrap();
     let mut report = shop.project.command(&["report", "--format", "json"]);
