@@ -27,7 +27,7 @@ pub(crate) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, strict: bool) ->
     let pairing = b.map_or_else(|| pairing::within(a), |b| pairing::between(a, b))?;
     match a.card.protocol.layout().basis {
         Basis::Cases => compare_cases(a, b, &pairing, strict),
-        Basis::Issues => Ok(survey::compare(a, b, &pairing)),
+        Basis::Issues => Ok(survey::compare(a, b, &pairing, strict)),
     }
 }
 

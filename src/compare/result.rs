@@ -91,6 +91,10 @@ pub(crate) struct PairedTest {
     pub(crate) difference: Metric,
     /// Whether the scanners are swapped target by target, and not case by case.
     pub(crate) by_target: bool,
+    /// In a survey: every issue that the difference rests on is judged, so it has no sampling error. The p-value is
+    /// then 0 if there is a difference, and 1 if not.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) exact: bool,
     pub(crate) p_value: f64,
     pub(crate) p_adjusted: f64,
     /// Never a trade-off.

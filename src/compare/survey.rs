@@ -1,17 +1,20 @@
 //! Compares the scanners of surveys. There are no cases to pair, so each test rests on the interval of a difference.
 
+use std::collections::BTreeSet;
+
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::pairing::{Pairing, Side};
-use super::result::{Comparison, ComparisonVerdict, Measure, PairedTest, ScannerPair};
-use super::{ComparedRun, compared_scanner, distinct, gate, testing, unlike_setups};
+use super::result::{ComparedScanner, Comparison, ComparisonVerdict, Measure, PairedTest, ScannerPair};
+use super::{ComparedRun, compared_scanner, distinct, gate, testing, unlike_setups, wording};
 use crate::domain::metric::names::count;
 use crate::domain::metric::{Metric, display_name};
+use crate::domain::report::Status;
 use crate::domain::scorecard::{Notice, SCHEMA};
-use crate::domain::survey::ScannerDifference;
+use crate::domain::survey::{Issue, ScannerDifference};
 use crate::stats::interval::Z;
 
-pub(super) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, pairing: &Pairing) -> Comparison {
+pub(super) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, pairing: &Pairing, strict: bool) -> Comparison {
     let mut tests = Vec::new();
     for (at, &[ours, theirs]) in pairing.pairs.iter().enumerate() {
         // Each survey has its own pool of true issues, so shares of two pools can't be compared.
@@ -26,7 +29,7 @@ pub(super) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, pairing: &Pairin
         let (a, b) = (compared_scanner(ours, theirs, "A"), compared_scanner(theirs, ours, "B"));
         let verdict = ComparisonVerdict::over(own.iter().copied());
         ScannerPair {
-            summary: summary(&a.label, &b.label, &own),
+            summary: summary(&a, &b, &own),
             a,
             b,
             verdict,
@@ -36,7 +39,15 @@ pub(super) fn compare(a: &ComparedRun, b: Option<&ComparedRun>, pairing: &Pairin
         }
     };
     let pairs: Vec<ScannerPair> = pairing.pairs.iter().enumerate().map(pair).collect();
-    let mut notices: Vec<Notice> = [a].into_iter().chain(b).flat_map(|run| run.card.notices.clone()).collect();
+    let mut sides = Vec::new();
+    for (&[ours, theirs], pair) in pairing.pairs.iter().zip(&pairs) {
+        sides.extend([(ours, pair.a.label.clone()), (theirs, pair.b.label.clone())]);
+    }
+    let mut notices = wording::doubts_on(&sides);
+    notices.extend([a].into_iter().chain(b).flat_map(|run| run.card.notices.clone()));
+    if strict {
+        notices.push(Notice::warning("a survey has no cases to lose, so --strict checks no more than --gate"));
+    }
     notices.extend(b.into_iter().flat_map(|b| unlike_setups(a, b, pairing)));
     let mut gate = gate::check(&pairs, &tests, &pairing.dropped, false);
     if (0..pairs.len()).any(|at| tests.iter().all(|test| test.pair != at)) {
@@ -67,10 +78,8 @@ fn test(pair: usize, measure: Measure, a: Side, b: Side) -> Option<PairedTest> {
     let difference = if is_paired { paired(measure, a, b)? } else { unpaired(ours, theirs)? };
     let value = difference.value?;
     let judged = |side: Side| side.score.counts.get(count::JUDGED).map_or(0, |judged| judged.0 as usize);
-    let true_only_in = |one: Side, other: Side| {
-        let others: Vec<&str> = true_issues(other).collect();
-        true_issues(one).filter(|id| !others.contains(id)).count()
-    };
+    let exact = is_census(measure, a) && is_census(measure, b);
+    let end_towards_zero = if value > 0.0 { difference.low? } else { difference.high? };
     Some(PairedTest {
         pair,
         metric: measure,
@@ -81,7 +90,8 @@ fn test(pair: usize, measure: Measure, a: Side, b: Side) -> Option<PairedTest> {
         a: ours.value?,
         b: theirs.value?,
         by_target: false,
-        p_value: p_value(value, if value > 0.0 { difference.low? } else { difference.high? }),
+        exact,
+        p_value: p_value(value, if exact { value } else { end_towards_zero }),
         p_adjusted: 1.0,
         verdict: ComparisonVerdict::CannotTell,
         advantages: vec![value],
@@ -89,10 +99,26 @@ fn test(pair: usize, measure: Measure, a: Side, b: Side) -> Option<PairedTest> {
     })
 }
 
-/// The ids of the issues that the scanner reports and that were judged true.
-fn true_issues(side: Side<'_>) -> impl Iterator<Item = &str> {
-    let issues = side.run.card.issues.iter().flatten().filter(|issue| issue.verdict.is_some_and(|it| it.is_true()));
-    issues.filter(move |issue| issue.scanners.iter().any(|name| **name == *side.name())).map(|issue| issue.id.as_str())
+/// Whether every issue that the scanner's value rests on is judged.
+fn is_census(measure: Measure, side: Side) -> bool {
+    if measure == Measure::RelativeRecall {
+        // Its denominator holds the other scanners' true issues too.
+        return side.run.card.survey.as_ref().is_some_and(|survey| survey.sample.judged == survey.sample.in_scope);
+    }
+    let [judged, in_scope] = [count::JUDGED, count::IN_SCOPE].map(|name| side.score.counts.get(name).map(|it| it.0));
+    judged.is_some() && judged == in_scope
+}
+
+/// How many of one scanner's true issues the other doesn't report. In another survey, it may report one unjudged.
+fn true_only_in(one: Side, other: Side) -> usize {
+    let reported: BTreeSet<&str> = issues_of(other).map(|issue| issue.id.as_str()).collect();
+    let true_issues = issues_of(one).filter(|issue| issue.verdict.is_some_and(|verdict| verdict.is_true()));
+    true_issues.filter(|issue| !reported.contains(issue.id.as_str())).count()
+}
+
+fn issues_of(side: Side<'_>) -> impl Iterator<Item = &Issue> {
+    let all = side.run.card.issues.iter().flatten();
+    all.filter(move |issue| issue.scanners.iter().any(|name| **name == *side.name()))
 }
 
 /// B less A, as the survey itself estimates it.
@@ -123,20 +149,35 @@ fn p_value(value: f64, end: f64) -> f64 {
     if value.abs() < ROUNDING {
         return 1.0;
     }
-    2.0 * Normal::standard().sf(Z * value.abs() / (value - end).abs().max(ROUNDING))
+    let margin = (value - end).abs();
+    if margin < ROUNDING { 0.0 } else { 2.0 * Normal::standard().sf(Z * value.abs() / margin) }
 }
 
-fn summary(a: &str, b: &str, tests: &[&PairedTest]) -> String {
+fn summary(a: &ComparedScanner, b: &ComparedScanner, tests: &[&PairedTest]) -> String {
+    let is_incomplete = a.status == Status::Failed || b.status == Status::Failed;
+    let is_exact = !is_incomplete && tests.iter().all(|test| test.exact);
+    let (a, b) = (&a.label, &b.label);
     let with = |verdict| {
         let own = tests.iter().filter(|test| test.verdict == verdict).map(|test| display_name(test.metric.name()));
         Vec::from_iter(own).join(" and ")
     };
     let (better, worse) = (with(ComparisonVerdict::Better), with(ComparisonVerdict::Worse));
-    match (better.is_empty(), worse.is_empty()) {
-        _ if tests.is_empty() => format!("There are too few verdicts to compare {b} with {a}. Run `sastmark review`."),
-        (true, true) => format!("These verdicts can't tell {b} from {a}. `sastmark review --sample N` judges more."),
+    let answer = match (better.is_empty(), worse.is_empty()) {
         (false, true) => format!("{b} is better than {a} on {better}."),
         (true, false) => format!("{b} is worse than {a} on {worse}."),
         (false, false) => format!("{b} is a trade-off against {a}: better on {better}, and worse on {worse}."),
+        _ if is_incomplete => return format!("Cannot tell {b} from {a}: scans failed or are missing."),
+        _ if tests.is_empty() => {
+            return format!("There are too few verdicts to compare {b} with {a}. Run `sastmark review`.");
+        }
+        _ if is_exact => format!("{b} scores the same as {a}."),
+        _ => format!("These verdicts can't tell {b} from {a}. `sastmark review --sample N` judges more."),
+    };
+    if is_incomplete {
+        format!("On the scans that finished, {answer}")
+    } else if is_exact {
+        format!("{answer} All their issues are judged, so this is exact for this code.")
+    } else {
+        answer
     }
 }

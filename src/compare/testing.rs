@@ -8,7 +8,7 @@ use crate::domain::Text;
 use crate::domain::metric::{Metric, Unit};
 use crate::stats::paired::{ALPHA, PairedCounts, design_effect, holm, sign_flip};
 
-/// The most that one item can be worth.
+/// The highest chain score of one application.
 const FULL_CHAIN_SCORE: f64 = 2.0;
 
 /// By how much B does better than A.
@@ -55,6 +55,7 @@ pub(super) fn test(pair: usize, measure: Measure, items: &[&Item]) -> PairedTest
         b,
         difference: Metric { low, high, ..Metric::plain(Some(b - a), unit) },
         by_target,
+        exact: false,
         p_value: sign_flip(&advantages),
         p_adjusted: 1.0,
         verdict: ComparisonVerdict::CannotTell,

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{change_name, change_reason, gate_name};
-use crate::compare::{Comparison, ComparisonVerdict, PairedTest, ScannerPair, p_value};
+use super::{change_name, change_reason, gate_name, shown_p};
+use crate::compare::{Comparison, ComparisonVerdict, PairedTest, ScannerPair};
 use crate::domain::settings::Regression;
 use crate::view::csv::{CsvWriter, Field};
 use crate::view::junit::{self, Suite, TestResult};
@@ -69,8 +69,9 @@ fn suite(comparison: &Comparison, at: usize) -> Suite {
     let result = if pair.is_incomplete() { TestResult::Error } else { failure_if(pair.verdict.is_regression()) };
     let mut tests = vec![test("verdict".into(), result, pair.summary.clone())];
     tests.extend(comparison.tests.iter().filter(|it| it.pair == at).map(|it @ PairedTest { gained, lost, .. }| {
-        let message =
-            format!("{gained} gained, {lost} lost; p {}, adjusted {}", p_value(it.p_value), p_value(it.p_adjusted));
+        let [p, adjusted] = [it.p_value, it.p_adjusted].map(|p| shown_p(it, p));
+        let certainty = if it.exact { "exact for this code".to_owned() } else { format!("p {p}, adjusted {adjusted}") };
+        let message = format!("{gained} gained, {lost} lost; {certainty}");
         test(it.metric.name().into(), failure_if(it.verdict == ComparisonVerdict::Worse), message)
     }));
     if comparison.gate.regression == Regression::AnyLostCase {

@@ -9,7 +9,7 @@ use super::card::{STRAYS, cell, describe_key, leading};
 use super::document::{Block, Cell, Document, NEXT, Remark, Section, Table, Tone};
 use super::number;
 use crate::compare::{CaseChange, Comparison, ComparisonVerdict, Measure, PairedTest, ScannerPair, p_value};
-use crate::domain::metric::{Unit, display_name};
+use crate::domain::metric::{Metric, Unit, display_name};
 use crate::domain::protocol::Basis;
 use crate::domain::scorecard::Level;
 use crate::domain::settings::Regression;
@@ -20,6 +20,12 @@ const MAX_CHANGES_IN_DETAIL: usize = 200;
 
 const LEGEND: &str =
     "The difference is B less A, with its 95% interval. It counts where the adjusted p is at most 0.05.";
+const EXACT_LEGEND: &str = "The difference is B less A.";
+const EXACT: &str =
+    "An exact difference rests on no sample, so it has no interval and no p. Other code may give another.";
+
+/// A survey's p-values come from a normal approximation, which says little about smaller ones.
+const MIN_SURVEY_P: f64 = 0.0001;
 
 pub(super) fn document(comparison: &Comparison, details: bool, is_gated: bool) -> Document {
     let gate = &comparison.gate;
@@ -101,8 +107,11 @@ fn cost(pair: &ScannerPair) -> Option<Section> {
 }
 
 fn legend(comparison: &Comparison) -> String {
-    let has_strays = comparison.tests.iter().any(|test| test.metric == Measure::Strays);
-    if has_strays { format!("{LEGEND} {STRAYS}") } else { LEGEND.to_owned() }
+    let tests = &comparison.tests;
+    let mut sentences = vec![if tests.iter().all(|test| test.exact) { EXACT_LEGEND } else { LEGEND }];
+    sentences.extend(tests.iter().any(|test| test.exact).then_some(EXACT));
+    sentences.extend(tests.iter().any(|test| test.metric == Measure::Strays).then_some(STRAYS));
+    sentences.join(" ")
 }
 
 fn method(comparison: &Comparison) -> String {
@@ -110,6 +119,9 @@ fn method(comparison: &Comparison) -> String {
         Basis::Cases => {
             "Gained and lost count the cases on which B does better and worse. p is exact and two-sided, and is adjusted \
              by Holm's method."
+        }
+        Basis::Issues if comparison.tests.iter().all(|test| test.exact) => {
+            "Gained and lost count the true issues that only B, and only A, reports."
         }
         Basis::Issues => {
             "Gained and lost count the issues judged true that only B, and only A, reports. p follows from the \
@@ -133,9 +145,15 @@ fn measure_name(measure: Measure) -> &'static str {
 fn rates(tests: &[&PairedTest]) -> Table {
     let rows = tests.iter().map(|test| {
         let (unit, places) = (test.difference.unit, number::places_for(test.cases as f64));
-        let [a, b] = [test.a, test.b].map(|value| Cell::number(number::quantity_with(value, unit, places)));
-        let (name, p) = (Cell::text(measure_name(test.metric)), Cell::number(p_value(test.p_adjusted)));
-        vec![name, a, b, Cell::metric_with(&test.difference, places), p, verdict(test)]
+        // An estimated number of issues supports no decimals.
+        let rounded = |value: f64| if test.metric == Measure::TrueIssues { value.round() } else { value };
+        let [a, b] = [test.a, test.b].map(|value| Cell::number(number::quantity_with(rounded(value), unit, places)));
+        let mut difference = Metric { value: test.difference.value.map(rounded), ..test.difference.clone() };
+        if test.exact {
+            (difference.low, difference.high) = (None, None);
+        }
+        let (name, p) = (Cell::text(measure_name(test.metric)), Cell::number(shown_p(test, test.p_adjusted)));
+        vec![name, a, b, Cell::metric_with(&difference, places), p, verdict(test)]
     });
     Table::new(["test", "A", "B", "difference", "adjusted p", "B is"], rows)
 }
@@ -149,13 +167,27 @@ const DECISION: [&str; 6] = ["cases", "gained", "lost", "p", "adjusted", "B is"]
 
 fn decision(test: &PairedTest) -> impl Iterator<Item = Cell> {
     let counts = [test.cases, test.gained, test.lost].map(|count| Cell::count(count as f64));
-    counts.into_iter().chain([test.p_value, test.p_adjusted].map(|p| Cell::number(p_value(p)))).chain([verdict(test)])
+    let p_values = [test.p_value, test.p_adjusted].map(|p| Cell::number(shown_p(test, p)));
+    counts.into_iter().chain(p_values).chain([verdict(test)])
+}
+
+/// One of the test's two p-values.
+fn shown_p(test: &PairedTest, p: f64) -> String {
+    let is_of_survey = matches!(test.metric, Measure::Precision | Measure::RelativeRecall | Measure::TrueIssues);
+    if test.exact {
+        "exact".to_owned()
+    } else if is_of_survey && p < MIN_SURVEY_P {
+        format!("<{MIN_SURVEY_P}")
+    } else {
+        p_value(p)
+    }
 }
 
 fn verdict(test: &PairedTest) -> Cell {
     match test.verdict {
         ComparisonVerdict::Better => Cell::text("better").toned(Tone::Good),
         ComparisonVerdict::Worse | ComparisonVerdict::TradeOff => Cell::text("worse").toned(Tone::Bad),
+        ComparisonVerdict::CannotTell if test.exact => Cell::text("the same"),
         ComparisonVerdict::CannotTell if test.gained + test.lost == 0 && test.a == test.b => Cell::text("the same"),
         ComparisonVerdict::CannotTell => Cell::text("unclear"),
     }

@@ -194,3 +194,40 @@ fn a_scanner_that_misses_most_true_issues_is_not_better_for_its_precision_alone(
     let found = compared["tests"].as_array().unwrap().iter().find(|test| test["metric"] == "true_issues").unwrap();
     assert_eq!((found["difference"]["value"].as_f64(), &found["verdict"]), (Some(-8.0), &json!("worse")));
 }
+
+#[test]
+fn a_difference_is_exact_once_every_issue_behind_it_is_judged() {
+    let project = shop();
+    let compare = ["compare", "sastmark.out:loud", "sastmark.out:sharp"];
+    let result = judge_sample(&project, &survey(&project, "40"));
+    let estimated = project.run(&compare).exits(0).says("<0.0001");
+    assert!(!estimated.stdout.contains("exact"), "{estimated:?}");
+    assert_eq!(project.json(&compare, 0)["tests"][0]["exact"], Value::Null);
+
+    judge(&project, &result, |issue| Some(is_flaw(issue)));
+    let exact = project.run(&compare).exits(0).says("so this is exact for this code");
+    let exact = exact.says("precision 14% 100% 86% exact better");
+    assert!(!exact.stdout.contains(['[', '<']), "{exact:?}");
+    let test = &project.json(&compare, 0)["tests"][1];
+    assert_eq!([&test["exact"], &test["p_adjusted"], &test["gained"]], [&json!(true), &json!(0.0), &json!(20)]);
+    project.run(&[&compare[..], &["--strict"]].concat()).exits(0).says("--strict checks no more than --gate");
+}
+
+#[test]
+fn equal_scores_on_a_whole_survey_ask_for_no_more_verdicts() {
+    let project = shop();
+    project.write("reports/twin.sarif", project.read("reports/sharp.sarif"));
+    judge(&project, &survey(&project, "90"), |issue| Some(is_flaw(issue)));
+    let ran = project.run(&["compare", "sastmark.out:sharp", "sastmark.out:twin"]).exits(0);
+    ran.says("twin scores the same as sharp. All their issues are judged");
+}
+
+#[test]
+fn an_issue_that_the_second_survey_has_not_judged_is_not_lost() {
+    let project = shop();
+    judge(&project, &survey(&project, "90"), |issue| Some(is_flaw(issue)));
+    std::fs::rename(project.path("sastmark.out"), project.path("whole")).unwrap();
+    judge_sample(&project, &survey(&project, "20"));
+    let test = &project.json(&["compare", "whole:sharp", "sastmark.out:sharp"], 0)["tests"][0];
+    assert_eq!([&test["gained"], &test["lost"], &test["exact"]], [&json!(0), &json!(0), &Value::Null]);
+}
