@@ -10,7 +10,7 @@ use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::report::Report;
 use crate::domain::rule::{Rule, RuleSet};
-use crate::domain::scan::{Ending, ScannerEvidence, StoredScan};
+use crate::domain::scan::{Ending, ScannerEvidence, Setup, StoredScan};
 use crate::domain::scorecard::Notice;
 use crate::domain::words::counted_as;
 use crate::error::{Error, Result};
@@ -60,13 +60,7 @@ impl Prepared {
 
 impl Evaluator<'_> {
     pub(crate) fn read(&self, scanner: &ScannerEvidence) -> Result<RawScans> {
-        let setup = &self.evidence.setup;
-        let read = |file: &Utf8Path| {
-            if setup.edition.has_first_release_files() {
-                return reports::first_release::read(file, false);
-            }
-            reports::read_with(file, &setup.settings.table_options)
-        };
+        let read = |file: &Utf8Path| read_stored_report(file, &self.evidence.setup, false);
         let stored: Vec<&StoredScan> =
             scanner.scans.iter().filter(|scan| self.resolvers.contains_key(&scan.target)).collect();
         let shared = scanner.scans.first().filter(|first| first.facts.shares_report);
@@ -80,9 +74,8 @@ impl Evaluator<'_> {
                 scans.into_iter().collect::<Result<_>>()?
             }
         };
-        let skipped = &scanner.profile.skip_rules;
-        for report in scans.iter_mut().filter_map(|scan| scan.report.as_mut()).filter(|_| !skipped.is_empty()) {
-            report.findings.retain(|finding| finding.rule.as_deref().is_none_or(|rule| !skipped.contains(rule)));
+        for report in scans.iter_mut().filter_map(|scan| scan.report.as_mut()) {
+            drop_skipped_rules(&mut report.findings, &scanner.profile.skip_rules);
         }
         let scanned: BTreeSet<&String> = stored.iter().map(|scan| &scan.target).collect();
         let is_lacking =
@@ -135,6 +128,24 @@ impl Evaluator<'_> {
             notices.push(Notice::note(format!("--min-severity keeps {unrated} no severity")));
         }
         Prepared { scans, shadows, notices }
+    }
+}
+
+/// Reads one of a run's reports as that run does. `keeps_code` keeps the line that it quotes for each finding.
+pub(crate) fn read_stored_report(file: &Utf8Path, setup: &Setup, keeps_code: bool) -> Result<Report> {
+    if setup.edition.has_first_release_files() {
+        reports::first_release::read(file, keeps_code)
+    } else if keeps_code {
+        reports::read_with_code(file, &setup.settings.table_options)
+    } else {
+        reports::read_with(file, &setup.settings.table_options)
+    }
+}
+
+/// Applies a scanner file's `skip_rules`.
+pub(crate) fn drop_skipped_rules(findings: &mut Vec<Finding>, skipped: &BTreeSet<String>) {
+    if !skipped.is_empty() {
+        findings.retain(|finding| finding.rule.as_deref().is_none_or(|rule| !skipped.contains(rule)));
     }
 }
 

@@ -53,14 +53,13 @@ pub(crate) fn read_with(path: &Utf8Path, options: &TableOptions) -> Result<Repor
     Input::open(path).and_then(|input| read_input(input, options)).map_err(|error| error.file(path))
 }
 
-/// As [`read`], and with the line of code that the report quotes for each finding, which costs memory.
-pub(crate) fn read_with_code(path: &Utf8Path) -> Result<Report> {
-    let options = TableOptions::default();
+/// As [`read_with`], and with the line of code that the report quotes for each finding, which costs memory.
+pub(crate) fn read_with_code(path: &Utf8Path, options: &TableOptions) -> Result<Report> {
     let read = |input: Input| {
         if let Some(archive) = input.archive()?.filter(scan_files::is_joined) {
-            return scan_files::read(archive, &options);
+            return scan_files::read(archive, options);
         }
-        let (format, mut source) = detect::detect(input, &options)?;
+        let (format, mut source) = detect::detect(input, options)?;
         source.interners.keeps_code = true;
         read_detected(format, &source)
     };

@@ -8,13 +8,14 @@ use foldhash::{HashMap, HashSet};
 use super::paths;
 use crate::domain::Text;
 use crate::domain::annotation::Annotations;
-use crate::domain::edition::Edition;
 use crate::domain::finding::{Finding, quoted_line};
 use crate::domain::report::{ProblemKind, Report};
-use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, StoredScan};
+use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, Setup, StoredScan};
 use crate::domain::source::SourceFacts;
+use crate::domain::table_options::TableOptions;
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
+use crate::evaluate::{drop_skipped_rules, read_stored_report};
 use crate::source::Sources;
 use crate::store::{self, ScanId};
 use crate::{keys, parallel, reports};
@@ -48,7 +49,7 @@ pub(super) struct TargetFindings {
 impl Side {
     /// `source` is the code that the report is of, if the user names it.
     pub(crate) fn of_report(file: &Utf8Path, source: Option<&Target>) -> Result<Self> {
-        let mut report = reports::read_with_code(file)?;
+        let mut report = reports::read_with_code(file, &TableOptions::default())?;
         let mut found = TargetFindings::default();
         let mut warnings = Vec::new();
         if let Some(source) = source {
@@ -81,10 +82,7 @@ impl Side {
         let mut by_target: BTreeMap<&str, Vec<&StoredScan>> = BTreeMap::new();
         chosen.scans.iter().for_each(|scan| by_target.entry(&scan.target).or_default().push(scan));
         let read = parallel::map(by_target, |(target, scans)| {
-            (
-                target.to_owned(),
-                of_stored_scans(folder, &run.setup.edition, &chosen.profile.name, &scans, run.sources.get(target)),
-            )
+            (target.to_owned(), of_stored_scans(folder, &run.setup, chosen, &scans, run.sources.get(target)))
         });
         let mut targets = BTreeMap::from_iter(read);
         for (id, found) in &mut targets {
@@ -168,8 +166,8 @@ fn choose_scanner<'a>(run: &'a ScoringInput, name: Option<&str>) -> Result<&'a S
 
 fn of_stored_scans(
     folder: &Utf8Path,
-    edition: &Edition,
-    scanner: &str,
+    setup: &Setup,
+    scanner: &ScannerEvidence,
     scans: &[&StoredScan],
     facts: Option<&SourceFacts>,
 ) -> TargetFindings {
@@ -178,19 +176,18 @@ fn of_stored_scans(
         let report = match (&scan.ending, &scan.report) {
             (Ending::Failed(reason) | Ending::NotRun(reason), _) => return TargetFindings::failed(reason.clone()),
             (Ending::NotCovered(_), _) | (Ending::Finished, None) => Ok(Report::default()),
-            (Ending::Finished, Some(file)) if edition.has_first_release_files() => {
-                reports::first_release::read(file, true)
-            }
-            (Ending::Finished, Some(file)) => reports::read_with_code(file),
+            (Ending::Finished, Some(file)) => read_stored_report(file, setup, true),
         };
         let mut report = match report {
             Ok(report) => report,
             Err(error) => return TargetFindings::failed(format!("its report is unreadable: {}", error.cause())),
         };
+        drop_skipped_rules(&mut report.findings, &scanner.profile.skip_rules);
         paths::resolve(&mut report, scan.root.as_deref(), facts);
         facts.into_iter().for_each(|facts| add_stored_code(facts, &mut report.findings));
         found.add_repeat(report);
-        let id = ScanId { target: scan.target.clone(), scanner: scanner.to_owned(), repeat: scan.repeat.clone() };
+        let id =
+            ScanId { target: scan.target.clone(), scanner: scanner.profile.name.clone(), repeat: scan.repeat.clone() };
         let execution = store::record(folder, &id).ok().flatten().and_then(|record| record.execution);
         found.code_identity = execution.map(|execution| execution.digests.code).filter(|code| !code.is_empty());
     }

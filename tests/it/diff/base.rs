@@ -237,3 +237,11 @@ fn a_scan_that_fails_on_a_bad_rule_gives_the_error_in_its_report() {
     let reason = gate(&project, 3)["failed"][0]["reason"].to_string();
     assert!(reason.contains("status 2") && reason.contains("Invalid pattern in rule shell"), "{reason}");
 }
+
+#[test]
+fn a_newly_skipped_rule_loses_its_findings_and_its_tests() {
+    let project = repository();
+    project.write("grep.toml", format!("{SCANNER}skip_rules = ['eval']\n"));
+    let diff = gate(&project, 1);
+    assert_eq!([brief(&diff["gone"]), brief(&diff["tests"]["newly_failing"])], [["eval app.py:2"], ["eval a.py:6"]]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::rig::{NONE, brief, commit, project};
+use super::rig::{NONE, SCANNER, brief, commit, project};
 use crate::common::{Project, Ran};
 
 const KEY: &str = "file,line,cwe,vulnerable\na.py,1,78,true\n";
@@ -96,4 +96,27 @@ fn two_runs_on_annotations_are_gated_on_their_tests() {
     );
     project.run(&["diff", "before", "after"]).exits(0);
     project.run(&["diff", "after", "before", "--gate"]).exits(0).says("1 newly passing");
+}
+
+#[test]
+fn the_findings_of_a_rule_that_the_second_run_skips_are_gone() {
+    let project = project("shell system\neval eval\n");
+    project.write("key.csv", KEY).write("sastmark.toml", "key = 'key.csv'\nsource.path = 'src'");
+    project.write("src/a.py", "system(a)\neval(b)\n");
+    run(&project, "before", 0);
+    project.write("grep.toml", format!("{SCANNER}skip_rules = ['eval']\n"));
+    run(&project, "after", 0);
+    assert_eq!(brief(&project.json(&["diff", "before", "after"], 0)["gone"]), ["eval a.py:2"]);
+}
+
+#[test]
+fn a_table_is_read_by_the_columns_that_its_run_was_given() {
+    let project = Project::new();
+    project.write("key.csv", KEY);
+    for (name, path) in [("before", "a.py"), ("after", "b.py")] {
+        project.write("tool.csv", format!("Wo,line,rule,cwe\n{path},1,shell,78\n"));
+        project.run(&["score", "key.csv", "tool.csv", "--column", "file=Wo", "--out", name]).exits(0);
+    }
+    let diff = project.json(&["diff", "before", "after"], 0);
+    assert_eq!([brief(&diff["gone"]), brief(&diff["new"])], [["shell a.py:1"], ["shell b.py:1"]]);
 }

@@ -67,7 +67,9 @@ impl ScannerSide {
             Self::new(run, base, names[0], old_rules, Some(commit))?,
             Self::new(run, head, names[1], new_rules, None)?,
         ];
-        if sides[0].rules.is_some() && sides[0].identity == sides[1].identity {
+        let is_same_scanner =
+            sides[0].identity == sides[1].identity && sides[0].skipped_rules() == sides[1].skipped_rules();
+        if sides[0].rules.is_some() && is_same_scanner {
             let changed: BTreeSet<String> = rule_edits(&sides).into_iter().map(|(name, _)| name).collect();
             sides.iter_mut().for_each(|side| side.changed_only = Some(changed.clone()));
         }
@@ -95,6 +97,10 @@ impl ScannerSide {
             changed_only: None,
             is_fast: false,
         })
+    }
+
+    pub(super) fn skipped_rules(&self) -> &BTreeSet<String> {
+        &self.prepared.scanner().file.skip_rules
     }
 
     pub(super) fn units<'a>(&'a self, input: &Input<'a>, code: &str) -> Vec<Unit<'a>> {

@@ -13,6 +13,7 @@ use crate::domain::report::ProblemKind;
 use crate::domain::scorecard::Cited;
 use crate::domain::target::Target;
 use crate::error::Result;
+use crate::evaluate::drop_skipped_rules;
 use crate::run::direct::{DirectJob, DirectRun, DirectScan};
 use crate::run::prepared::PreparedScanner;
 use crate::scanners::semgrep;
@@ -67,11 +68,12 @@ pub(super) fn scan<'a>(
         wanted.push(names);
     }
     make(run, batches, &mut results)?;
-    let found = |input: &Input, names: &[String]| match &input.identity {
-        Ok(_) => gather(names.iter().map(|name| &results[name])),
+    let found = |input: &Input, names: &[String], side: &ScannerSide| match &input.identity {
+        Ok(_) => gather(names.iter().map(|name| &results[name]), side.skipped_rules()),
         Err(reason) => TargetFindings::failed(reason.clone()),
     };
-    Ok(inputs.iter().zip(wanted).map(|(input, names)| names.map(|names| found(input, &names))).collect())
+    let of_input = |(input, names): (&Input, [Vec<String>; 2])| [0, 1].map(|at| found(input, &names[at], &sides[at]));
+    Ok(inputs.iter().zip(wanted).map(of_input).collect())
 }
 
 fn make(run: &DirectRun, batches: Vec<Batch>, results: &mut Results) -> Result<()> {
@@ -156,7 +158,10 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn gather<'r>(results: impl Iterator<Item = &'r Result<UnitResult, String>>) -> TargetFindings {
+fn gather<'r>(
+    results: impl Iterator<Item = &'r Result<UnitResult, String>>,
+    skipped: &BTreeSet<String>,
+) -> TargetFindings {
     let (mut findings, mut unread, mut general_problem) = (Vec::new(), BTreeSet::new(), None);
     for result in results {
         match result {
@@ -177,5 +182,6 @@ fn gather<'r>(results: impl Iterator<Item = &'r Result<UnitResult, String>>) -> 
             }
         }
     }
+    drop_skipped_rules(&mut findings, skipped);
     TargetFindings { repeats: vec![findings], unread, general_problem, ..TargetFindings::default() }
 }
