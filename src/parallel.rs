@@ -4,6 +4,8 @@
 //! release build; here rayon sees only one type of task.
 
 use std::iter::Flatten;
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, PoisonError};
 use std::vec;
 
 use rayon::prelude::*;
@@ -25,6 +27,28 @@ pub(crate) fn map<T: Send, R: Send>(
     }
     run_all(tasks);
     results.into_iter().flatten()
+}
+
+/// As [`map`], for a few slow tasks that wait for other programs. Each free thread takes the next item, so a slow one
+/// holds up no other, and there are several threads even on one core.
+pub(crate) fn map_waiting<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    const MIN_THREADS: usize = 4;
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = cores.max(MIN_THREADS).min(items.len());
+    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    let queue = Mutex::new(items.into_iter().zip(&mut results));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                while let Some((item, result)) = next() {
+                    *result = Some(work(item));
+                }
+            });
+        }
+    });
+    drop(queue);
+    results.into_iter().flatten().collect()
 }
 
 pub(crate) fn for_each<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {

@@ -58,7 +58,14 @@ impl Check {
 }
 
 /// Checks the named scanners, or else every preset. What was named must work; the rest may be absent.
-pub(crate) fn checkup(named: &[String], lane: Option<LaneKind>, cluster: &dyn RemoteLanes) -> Result<Vec<Check>> {
+///
+/// `progress` gets each scanner's check as it ends, and how many scanners there are.
+pub(crate) fn checkup(
+    named: &[String],
+    lane: Option<LaneKind>,
+    cluster: &dyn RemoteLanes,
+    progress: impl Fn(&Check, usize) + Sync,
+) -> Result<Vec<Check>> {
     let remote_lane = lane.filter(|lane| lane.is_remote());
     let (scanners, otherwise) = match named {
         [] if remote_lane.is_some() => (scanners::load(scanners::DEFAULT).map(|it| vec![it]), CheckState::Failed),
@@ -87,7 +94,12 @@ pub(crate) fn checkup(named: &[String], lane: Option<LaneKind>, cluster: &dyn Re
             return Ok(checks);
         }
     }
-    checks.extend(parallel::map(scanners, |scanner| check_scanner(scanner, lane, cluster, otherwise, &context)));
+    let total = scanners.len();
+    checks.extend(parallel::map_waiting(scanners, |scanner| {
+        let check = check_scanner(scanner, lane, cluster, otherwise, &context);
+        progress(&check, total);
+        check
+    }));
     Ok(checks)
 }
 

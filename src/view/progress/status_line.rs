@@ -35,6 +35,13 @@ pub(crate) fn spin(activity: &'static str) {
     });
 }
 
+/// Changes what the spinner says, and keeps its clock.
+pub(crate) fn update(activity: String) {
+    if let Some(spinner) = &*line() {
+        spinner.set_message(activity);
+    }
+}
+
 pub(super) fn bar(scans: usize) -> ProgressBar {
     clear();
     let style = style("{spinner} [{bar:24}] {pos}/{len} scans  {elapsed}  {wide_msg}").progress_chars("=> ");

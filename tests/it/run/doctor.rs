@@ -50,3 +50,16 @@ fn the_suites_scanners_are_tried_on_their_canaries() {
     project("exit 7", canary).run(&["doctor", "--lane", "local"]).exits(1).says("exited with status 7");
     project("exit 7", "").run(&["doctor", "--lane", "local"]).exits(0).says("not tried: it has no canary");
 }
+
+#[test]
+fn scanners_are_checked_side_by_side_and_a_log_shows_each_as_it_ends() {
+    // Each start waits until there are three, and fails after a minute.
+    let meet = r#"here=$(dirname "$0"); echo >> "$here/starts"; tries=0
+while [ "$(wc -l < "$here/starts")" -lt 3 ]; do tries=$((tries + 1)); [ $tries -lt 600 ] || exit 7; sleep 0.1; done"#;
+    let project = project(&format!("{meet}\n{REPORT}"), "[canary.files]\nbird = ''");
+    project.write("b.toml", project.read("mine.toml")).write("c.toml", project.read("mine.toml"));
+    let ran = project.run(&["doctor", "--lane", "local", "-s", "mine.toml", "-s", "b.toml", "-s", "c.toml"]).exits(0);
+    assert!(ran.stderr.starts_with("checking git, the lanes and the scanners\n"), "{ran:?}");
+    assert!(ran.stderr.contains("] scanner b: ok") && ran.stderr.contains("[3/3] scanner"), "{ran:?}");
+    assert!(ran.stdout.find("scanner mine") < ran.stdout.find("scanner b"), "{ran:?}");
+}
