@@ -63,7 +63,10 @@ pub(crate) fn scorecard(out: &mut dyn Write, card: &Scorecard, how: Presentation
         Basis::Cases => None,
         Basis::Issues => SurveyCard::new(card),
     };
-    let document = || survey.as_ref().map_or_else(|| Card::new(card).document(how.details), SurveyCard::document);
+    let document = || match &survey {
+        Some(survey) => survey.document(how.details),
+        None => Card::new(card).document(how.details),
+    };
     match how.format {
         OutputFormat::Table => {
             let steps = next_steps::lines(&Card::new(card), next, how.details);

@@ -174,11 +174,16 @@ pub(super) fn fixed_with_interval(metric: &Metric) -> String {
     }
 }
 
-/// A change in a rate, with its sign.
-pub(super) fn points(change: f64, places: usize) -> String {
-    let digits = rounded(change * 100.0, places, &[]);
+/// A change in a rate, as a bare number of percentage points with its sign.
+pub(super) fn signed(change: f64, places: usize) -> String {
     let sign = if change * 100.0 > NOISE { "+" } else { "" };
-    format!("{sign}{digits} {}", if digits.trim_start_matches('-') == "1" { "point" } else { "points" })
+    format!("{sign}{}", rounded(change * 100.0, places, &[]))
+}
+
+/// As [`signed`], with its unit.
+pub(super) fn points(change: f64, places: usize) -> String {
+    let digits = signed(change, places);
+    format!("{digits} {}", if digits.trim_start_matches(['+', '-']) == "1" { "point" } else { "points" })
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::provenance;
 use crate::domain::metric::names::metric;
 use crate::domain::scorecard::ScannerScore;
 use crate::view::document::{Block, Section};
-use crate::view::survey::SurveyCard;
+use crate::view::survey::{MAX_TARGETS, SurveyCard, percent};
 use crate::view::text::plain;
 
 const MAX_RULES: usize = 40;
@@ -28,7 +28,7 @@ struct Page {
 
 pub(super) fn write(out: &mut dyn Write, survey: &SurveyCard) -> io::Result<()> {
     let plots = Vec::from_iter(Some(estimates(survey)).filter(|plot| !plot.series.is_empty()));
-    let mut tables = vec![survey.overlap(), survey.estimates(), survey.scanners(), survey.by_target()];
+    let mut tables = vec![survey.overlap(), survey.estimates(), survey.scanners(), survey.by_target(MAX_TARGETS)];
     let mut details = vec![survey.differences(), survey.by_family(), survey.rules(MAX_RULES)];
     if survey.summary.sample.judged == 0 {
         tables.push(survey.rules(8));
@@ -47,7 +47,7 @@ pub(super) fn write(out: &mut dyn Write, survey: &SurveyCard) -> io::Result<()> 
 fn estimates(survey: &SurveyCard) -> Plot {
     let series = |(number, scanner): (usize, &ScannerScore)| {
         let (across, up) = (scanner.metrics.get(metric::RELATIVE_RECALL)?, scanner.metrics.get(metric::PRECISION)?);
-        let note = format!("{:.0}% true, finds {:.0}%", up.value? * 100.0, across.value? * 100.0);
+        let note = format!("{} true, finds {}", percent(up.value?), percent(across.value?));
         Series::with_arms(number, &scanner.profile.name, note, across, up)
     };
     let label = |name| survey.card.layout.metric(name).label;

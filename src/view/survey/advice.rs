@@ -6,15 +6,18 @@ use super::SurveyCard;
 use crate::domain::source::FileClass;
 use crate::domain::survey::{Advice, RuleIssues, TargetSummary};
 use crate::domain::target::SOLE_TARGET;
+use crate::domain::words::counted_as;
 use crate::view::document::{Block, Section};
+use crate::view::number;
 use crate::view::text::{counted, some_of};
 
 /// More applications than this would bury the tables. The JSON has them all.
 const MAX_TARGETS: usize = 12;
 const MAX_NAMED: usize = 4;
 
-pub(super) fn percent(share: f64) -> String {
-    format!("{:.0}%", share * 100.0)
+/// In whole percents, since a survey's sample supports no more.
+pub(in crate::view) fn percent(share: f64) -> String {
+    number::percent(share, 0)
 }
 
 impl SurveyCard<'_> {
@@ -100,7 +103,8 @@ impl SurveyCard<'_> {
             (sampled, 0) => format!("No scanner can be recommended until the sample of {sampled} is judged."),
             (_, judged) => {
                 let by_model = if sample.model_labelled { " (model-labelled)" } else { "" };
-                format!("Of {judged} that were judged, {} true{by_model}.", with_verb(sample.judged_true))
+                let judged = counted_as(judged, "that was", "that were");
+                format!("Of {judged} judged, {} true{by_model}.", counted_as(sample.judged_true, "is", "are"))
             }
         };
         format!("{found} {judged}")
@@ -143,10 +147,6 @@ impl SurveyCard<'_> {
     }
 }
 
-fn with_verb(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "is" } else { "are" })
-}
-
 fn range(advice: &Advice) -> Option<String> {
     let (low, high) = (percent(advice.keeps.low?), percent(advice.keeps.high?));
     (low != high).then(|| format!("anything from {low} to {high}"))
@@ -183,7 +183,7 @@ fn why_not(target: &TargetSummary) -> String {
     } else if target.judged_true == 0 {
         format!("No scanner is recommended: none of the {} judged here is true.", counted(target.judged, "issue"))
     } else {
-        let (hits, judged) = (with_verb(target.judged_true), target.judged);
+        let (hits, judged) = (counted_as(target.judged_true, "is", "are"), target.judged);
         let more = if judged < target.sampled {
             "the rest of the sample"
         } else {

@@ -5,11 +5,16 @@ mod tables;
 
 use std::io::{self, Write};
 
+pub(super) use self::advice::percent;
 use super::card::Card;
 use super::csv::{CsvWriter, Field};
 use super::document::{Document, Section};
 use crate::domain::scorecard::Scorecard;
 use crate::domain::survey::{Issue, SurveySummary};
+
+/// The rows that are shown without `--details`.
+pub(super) const MAX_TARGETS: usize = 30;
+const MAX_RULES: usize = 5;
 
 /// A scorecard that is a survey's.
 pub(super) struct SurveyCard<'a> {
@@ -27,11 +32,13 @@ impl<'a> SurveyCard<'a> {
         self.names().map_or_else(|| "Survey".to_owned(), |names| format!("Survey of {names}"))
     }
 
-    pub(super) fn document(&self) -> Document {
-        let tables = [self.estimates(), self.scanners(), self.by_target(), self.rules(5)];
-        let details = [self.overlap(), self.differences(), self.by_family(), self.card.spend()];
-        let details = details.into_iter().flatten().map(Section::minor);
-        let sections = self.advice().into_iter().chain(tables.into_iter().flatten()).chain(details);
+    /// For the terminal and Markdown. Without `details`, long tables are cut short.
+    pub(super) fn document(&self, details: bool) -> Document {
+        let (max_targets, max_rules) = if details { (usize::MAX, usize::MAX) } else { (MAX_TARGETS, MAX_RULES) };
+        let tables = [self.estimates(), self.scanners(), self.by_target(max_targets), self.rules(max_rules)];
+        let minor = [self.overlap(), self.differences(), self.by_family(), self.card.spend()];
+        let minor = minor.into_iter().flatten().map(Section::minor);
+        let sections = self.advice().into_iter().chain(tables.into_iter().flatten()).chain(minor);
         Document { title: self.title(), sections: sections.chain(self.card.remarks()).collect() }
     }
 

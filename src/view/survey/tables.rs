@@ -13,9 +13,10 @@ use crate::domain::survey::{Issue, ScannerDifference};
 use crate::view::card::{cell, scanner_cell};
 use crate::view::document::{Bar, Cell, Section, Table, Tone};
 use crate::view::number;
+use crate::view::text::counted;
 
 const MAX_OVERLAPS: usize = 8;
-const MAX_TARGETS: usize = 30;
+const MAX_DIFFERENCES: usize = 15;
 
 fn counted_cell(count: usize) -> Cell {
     Cell::count(count as f64)
@@ -24,20 +25,18 @@ fn counted_cell(count: usize) -> Cell {
 /// In whole percents, since a sample of this size supports no more digits.
 fn estimate_cell(metric: &Metric, range: (f64, f64)) -> Cell {
     let Some((value, (low, high))) = metric.value.zip(metric.low.zip(metric.high)) else { return Cell::metric(metric) };
-    let whole =
-        |end: f64| format!("{:.0}", (if metric.unit == Unit::Number { end } else { end * 100.0 }).round() + 0.0);
-    let (text, bar) = match metric.unit {
-        Unit::Number => (whole(value), None),
-        _ => (format!("{}%", whole(value)), Bar::of(metric, range)),
-    };
-    Cell { bar, ..Cell::number(text).aside(Some(format!("[{}, {}]", whole(low), whole(high)))) }
+    if metric.unit == Unit::Number {
+        let [value, low, high] = [value, low, high].map(|issues| number::count(issues.round()));
+        return Cell::number(value).aside(Some(format!("[{low}, {high}]")));
+    }
+    Cell { bar: Bar::of(metric, range), ..Cell::number(percent(value)).aside(number::interval(metric, 0)) }
 }
 
 /// In percentage points.
 fn difference_cell(metric: &Metric) -> Cell {
     let cell = estimate_cell(metric, (-1.0, 1.0));
-    let Some(points) = metric.value.map(|value| (value * 100.0).round() + 0.0) else { return cell };
-    Cell { text: if points == 0.0 { "0".to_owned() } else { format!("{points:+}") }, ..cell }
+    let Some(value) = metric.value else { return cell };
+    Cell { text: number::signed(value, 0), ..cell }
 }
 
 fn time_cell(scanner: &ScannerScore) -> Cell {
@@ -111,7 +110,7 @@ impl SurveyCard<'_> {
         let rows = self.summary.differences.iter().filter(|pair| self.is_judged() && pair.precision.value.is_some());
         let table = Table::new(
             ["scanners", metric::PRECISION, metric::RELATIVE_RECALL].map(display_name),
-            rows.take(15).map(row),
+            rows.take(MAX_DIFFERENCES).map(row),
         );
         let section = Section::of_table("Paired differences", table)?;
         Some(section.caption("In percentage points. A difference whose interval holds 0 may be chance.").minor())
@@ -141,9 +140,9 @@ impl SurveyCard<'_> {
         }))
     }
 
-    pub(in crate::view) fn by_target(&self) -> Option<Section> {
+    pub(in crate::view) fn by_target(&self, most: usize) -> Option<Section> {
         let targets = &self.summary.targets;
-        let rows = targets.iter().take(MAX_TARGETS).map(|target| (target.name.as_str(), target.in_scope));
+        let rows = targets.iter().take(most).map(|target| (target.name.as_str(), target.in_scope));
         // A scanner that didn't scan an application is not one that found nothing there.
         let cell = |scanner: &ScannerScore, name: &str| {
             if targets.iter().any(|target| target.name == name && target.failed.contains(&scanner.profile.name)) {
@@ -154,7 +153,13 @@ impl SurveyCard<'_> {
                 Cell::number(number::ABSENT)
             }
         };
-        self.breakdown("application", &Vec::from_iter(rows), cell).filter(|_| targets.len() > 1)
+        let section = self.breakdown("application", &Vec::from_iter(rows), cell).filter(|_| targets.len() > 1)?;
+        Some(match targets.len().saturating_sub(most) {
+            0 => section,
+            more => {
+                section.caption(format!("`sastmark report --details` shows {}.", counted(more, "more application")))
+            }
+        })
     }
 
     pub(in crate::view) fn by_family(&self) -> Option<Section> {

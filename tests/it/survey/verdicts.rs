@@ -231,3 +231,16 @@ fn an_issue_that_the_second_survey_has_not_judged_is_not_lost() {
     let test = &project.json(&["compare", "whole:sharp", "sastmark.out:sharp"], 0)["tests"][0];
     assert_eq!([&test["gained"], &test["lost"], &test["exact"]], [&json!(0), &json!(0), &Value::Null]);
 }
+
+#[test]
+fn one_true_issue_in_hundreds_is_not_rounded_to_none_and_details_show_every_rule() {
+    let project = Project::new();
+    let rules = ["r0", "r1", "r2", "r3", "r4", "r5", "r6"];
+    let found = (1..=250).map(|n| ("app.py", n * 100, rules[n as usize % rules.len()], 78));
+    project.write("tool.sarif", sarif(&Vec::from_iter(found)));
+    let result = project.json(&["survey", "--report", "tool.sarif", "--sample", "250"], 0);
+    judge(&project, &result, |issue| Some(issue["line"] == 100));
+    let rule_rows = |text: &str| text.lines().filter(|line| rules.iter().any(|rule| line.starts_with(rule))).count();
+    assert_eq!(rule_rows(&project.run(&["report"]).exits(0).says("tool 0.4%").stdout), 5);
+    assert_eq!(rule_rows(&project.run(&["report", "--details"]).exits(0).stdout), 7);
+}
