@@ -3,7 +3,6 @@
 use super::flags::{Output, Scoring};
 use super::{Exit, show, stored};
 use crate::compare::compare;
-use crate::domain::scorecard::Level;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::view;
@@ -41,10 +40,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let comparison = compare(&a?, b.transpose()?.as_ref(), args.strict)?;
     let is_gated = args.gate || args.strict;
     show::print(|out| view::comparison(out, &comparison, args.output.presentation(), is_gated))?;
-    if show::hides_warnings(args.output.format) {
-        let warnings = comparison.notices.iter().filter(|notice| notice.level == Level::Warning);
-        warnings.for_each(|notice| show::say(&format!("warning: {}", notice.message)));
-    }
+    show::repeat_hidden_warnings(&comparison.notices, args.output.format);
     Ok(match (comparison.is_incomplete(), is_gated && !comparison.gate.met) {
         (true, _) => Exit::Incomplete,
         (false, true) => Exit::NotMet,

@@ -8,7 +8,7 @@ use rustix::fs::{FileType, fstat};
 
 use super::Exit;
 use crate::domain::protocol::Basis;
-use crate::domain::scorecard::Scorecard;
+use crate::domain::scorecard::{Level, Notice, Scorecard};
 use crate::domain::survey::SurveySummary;
 use crate::error::{Error, Result};
 use crate::evaluate::RECOMMENDED;
@@ -62,8 +62,16 @@ pub(super) fn present(scorecard: &Scorecard, how: Presentation, run: Option<&Utf
     })
 }
 
+/// Gives a result's warnings on standard error, if the user would not see them in the result.
+pub(super) fn repeat_hidden_warnings(notices: &[Notice], format: OutputFormat) {
+    if hides_warnings(format) {
+        let warnings = notices.iter().filter(|notice| notice.level == Level::Warning);
+        warnings.for_each(|notice| say(&format!("warning: {}", notice.message)));
+    }
+}
+
 /// Whether whoever started the command would miss the warnings in its result, so that standard error must give them.
-pub(super) fn hides_warnings(format: OutputFormat) -> bool {
+fn hides_warnings(format: OutputFormat) -> bool {
     match format {
         // As after `> result.txt`.
         OutputFormat::Table => is_file(io::stdout()) && !is_file(io::stderr()),

@@ -115,12 +115,16 @@ fn fitting_presets(targets: &[SurveyTarget], lane: Option<Lane>) -> Result<Vec<S
             others.push(format!("  {name}: {install}"));
         }
     }
-    let others = format!("these would fit the code too:\n{}", others.join("\n"));
+    let others = if others.is_empty() {
+        String::new()
+    } else {
+        format!("; these would fit the code too:\n{}", others.join("\n"))
+    };
     if chosen.is_empty() {
-        let hint = format!("name a scanner file with --scanner, or give reports with --report; {others}");
+        let hint = format!("name a scanner file with --scanner, or give reports with --report{others}");
         return Err(Error::new("no preset that can run here reads this code's languages").hint(hint));
     }
     let names = Vec::from_iter(chosen.iter().map(|scanner| scanner.name.as_str())).join(", ");
-    show::say(&format!("note: scanning with {names}; {others}"));
+    show::say(&format!("note: scanning with {names}{others}"));
     Ok(chosen)
 }

@@ -6,7 +6,9 @@ use super::document::{Block, Cell, Document, Remark, Section, Table, Tone};
 use super::text::plain;
 
 pub(super) fn draw(out: &mut dyn Write, document: &Document) -> io::Result<()> {
-    writeln!(out, "## {}", escape(&document.title))?;
+    if !document.title.is_empty() {
+        writeln!(out, "## {}", escape(&document.title))?;
+    }
     document.sections.iter().try_for_each(|section| draw_section(out, section))
 }
 

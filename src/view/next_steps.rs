@@ -48,7 +48,9 @@ fn next_command(card: &Card, run: &str) -> Option<String> {
 fn resuming(result: &Scorecard) -> Option<Vec<String>> {
     let mut arguments = result.command.clone();
     let has = |word: &str| result.command.iter().any(|argument| argument.split('=').next() == Some(word));
-    if !has("run") && (!has("survey") || has("--report")) {
+    // Only global flags come before the command's name, and a later argument may be a folder named `run`.
+    let name = result.command.iter().map(String::as_str).find(|word| ["run", "survey", "score"].contains(word))?;
+    if name == "score" || has("--report") {
         return None;
     }
     arguments.extend((!has("--resume")).then(|| "--resume".to_owned()));

@@ -116,3 +116,15 @@ fn csv_keeps_numbers_as_numbers_and_absent_ones_empty() {
     assert!(csv.contains("\n'-odd,complete,exploratory,overall,,metric,precision,,,,0,0,,\n"), "{csv}");
     assert!(csv.contains("\nloud,complete,exploratory,overall,,metric,youden_j,-0.25,"), "{csv}");
 }
+
+#[test]
+fn the_page_says_where_it_cuts_a_table_short() {
+    let says_so = |targets: usize| {
+        let mut keen = scanner("keen", 150.0, 20.0);
+        keen["targets"] = (0..targets).map(|n| json!({"name": n.to_string(), "counts": {}, "metrics": {}})).collect();
+        let mut page = Vec::new();
+        html::write(&mut page, &result(&[keen])).unwrap();
+        String::from_utf8(page).unwrap().contains("Only the first 500 rows")
+    };
+    assert_eq!([500, 501].map(says_so), [false, true]);
+}

@@ -10,7 +10,6 @@ use super::{Exit, show, stored};
 use crate::compare::diff::base::{self, Base, BaseRequest};
 use crate::compare::diff::result::Diff;
 use crate::compare::diff::{self, Side};
-use crate::domain::scorecard::Level;
 use crate::domain::target::Target;
 use crate::error::{Error, Result};
 use crate::parallel;
@@ -151,10 +150,7 @@ fn open_side(argument: &str, source: Option<&Target>) -> Result<Side> {
 
 fn present(diff: &Diff, args: &Args) -> Result<Exit> {
     show::print(|out| view::diff::write(out, diff, args.format, args.limit))?;
-    if args.format != DiffFormat::Table || show::hides_warnings(view::OutputFormat::Table) {
-        let warnings = diff.notices.iter().filter(|notice| notice.level == Level::Warning);
-        warnings.for_each(|notice| show::say(&format!("warning: {}", notice.message)));
-    }
+    show::repeat_hidden_warnings(&diff.notices, args.format.into());
     if args.gate && diff.tests.is_none() {
         show::say("warning: --gate has no rule test to check; it needs --annotations, here or in both runs");
     }

@@ -75,7 +75,7 @@ pub(crate) fn status(out: &mut dyn Write, ledger: &SliceLedger, decisions: &[Dec
         [] => String::new(),
         replayed => format!("Runs have replayed {}. ", slices(replayed)),
     };
-    let chain = format!("The chain of {} holds: {}.", ledger.path, counted(ledger.entries.len(), "row"));
+    let chain = format!("The ledger {} is intact: {}.", ledger.path, counted(ledger.entries.len(), "row"));
     draw(out, title, [table.unwrap_or_default().caption(replayed + &chain)])
 }
 

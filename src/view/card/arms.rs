@@ -29,7 +29,9 @@ impl Card<'_> {
             let rate = |name: &str| {
                 let metric = scanner.metrics.get(name).filter(|metric| metric.value.is_some());
                 let counts = metric.and_then(|metric| metric.numerator.zip(metric.denominator));
-                counts.map_or(number::ABSENT.into(), |(some, all)| format!("{} of {}", some.0, all.0))
+                counts.map_or(number::ABSENT.into(), |(some, all)| {
+                    format!("{} of {}", number::count(some.0), number::count(all.0))
+                })
             };
             let (name, caught, alarms) =
                 (&scanner.profile.name, rate(metric::CATCH_RATE), rate(metric::FALSE_ALARM_RATE));

@@ -5,12 +5,12 @@ mod terminal;
 
 use std::io::{self, Write};
 
+use super::OutputFormat;
 use super::document::{Cell, Remark, Table, Tone};
-use super::text::{counted, shortened, some_of};
+use super::text::{capitalised, counted, shortened, some_of};
 use crate::compare::diff::result::{ChangeCounts, Diff, ListedFinding, RuleEdit, RuleRow, RuleTest, TestDiff};
 use crate::domain::Text;
 use crate::domain::annotation::Expectation;
-use crate::domain::scorecard::Level;
 
 const MAX_CODE_LENGTH: usize = 120;
 /// How many added or removed tests a line names.
@@ -22,6 +22,16 @@ pub(crate) enum DiffFormat {
     Table,
     Json,
     Markdown,
+}
+
+impl From<DiffFormat> for OutputFormat {
+    fn from(format: DiffFormat) -> Self {
+        match format {
+            DiffFormat::Table => Self::Table,
+            DiffFormat::Json => Self::Json,
+            DiffFormat::Markdown => Self::Markdown,
+        }
+    }
 }
 
 /// `limit` caps the findings that are shown for each rule. JSON has them all.
@@ -60,9 +70,7 @@ fn headline(diff: &Diff) -> String {
         (false, None) => "",
     };
     let code = has_code.then(|| format!("{lead}{}.", of_findings(diff, failed)));
-    let sentences = Vec::from_iter(tests.into_iter().chain(code)).join(" ");
-    let mut letters = sentences.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    capitalised(&Vec::from_iter(tests.into_iter().chain(code)).join(" "))
 }
 
 fn of_tests(tests: &TestDiff) -> String {
@@ -257,12 +265,7 @@ fn remarks(diff: &Diff) -> Vec<Remark> {
             format!("left out: {findings} that one side has in at most half of its scans, and the other in none"),
         );
     }
-    for notice in &diff.notices {
-        match notice.level {
-            Level::Warning => add("warning", Tone::Doubtful, notice.message.clone()),
-            Level::Note => add("note", Tone::Plain, notice.message.clone()),
-        }
-    }
+    remarks.extend(diff.notices.iter().map(Remark::from));
     remarks
 }
 

@@ -11,7 +11,7 @@ use crate::domain::protocol::{Outcome, Protocol};
 use crate::domain::scorecard::details::PinState;
 use crate::domain::scorecard::{Case, Group, ScannerScore};
 use crate::view::card::{Card, group_table, leading, outcome_name};
-use crate::view::document::{Cell, Section, Table, Tone};
+use crate::view::document::{Block, Cell, Section, Table, Tone};
 use crate::view::number;
 use crate::view::text::capitalised;
 
@@ -25,7 +25,7 @@ pub(super) fn heat_map(card: &Card) -> Option<Section> {
     let lead = card.layout.group_metrics.first()?;
     let table = shaded(card, card.layout.group, lead, |scanner| &scanner.groups);
     let section = Section::of_table(format!("{} by {}", capitalised(display_name(lead)), card.layout.group), table)?;
-    Some(section.caption(SHADES))
+    Some(with_note_if_cut(section).caption(SHADES))
 }
 
 pub(super) fn by_target(card: &Card) -> Option<Section> {
@@ -44,15 +44,25 @@ pub(super) fn by_target(card: &Card) -> Option<Section> {
     };
     let table = shaded(card, kind, lead, |scanner| &scanner.targets);
     let is_long = table.rows.len() > MAX_UNFOLDED_ROWS;
-    let section = Section::of_table(format!("{} by {kind}", capitalised(display_name(lead))), table)?.caption(caption);
+    let section = Section::of_table(format!("{} by {kind}", capitalised(display_name(lead))), table)?;
+    let section = with_note_if_cut(section).caption(caption);
     Some(if is_long { section.minor() } else { section })
+}
+
+/// Cuts the section's table to [`MAX_ROWS`], and says so.
+fn with_note_if_cut(mut section: Section) -> Section {
+    match section.blocks.first_mut() {
+        Some(Block::Table(table)) if table.rows.len() > MAX_ROWS => table.rows.truncate(MAX_ROWS),
+        _ => return section,
+    }
+    section.caption(format!("Only the first {MAX_ROWS} rows are shown; result.json has the rest."))
 }
 
 /// A metric for each part of the key and each scanner.
 fn shaded(card: &Card, corner: &str, which: &'static str, parts: fn(&ScannerScore) -> &[Group]) -> Table {
     let (_, best) = card.layout.metric(which).range;
     let names: IndexSet<_> = card.scored().flat_map(parts).map(|part| &part.name).collect();
-    let rows = names.into_iter().take(MAX_ROWS).map(|name| {
+    let rows = names.into_iter().take(MAX_ROWS + 1).map(|name| {
         let cells = card.scored().map(|scanner| {
             match parts(scanner).iter().find(|part| part.name == *name).and_then(|part| part.metrics.get(which)) {
                 Some(metric) => Cell { shade: metric.value.map(|value| value / best), ..Cell::metric(metric) },
@@ -83,7 +93,7 @@ pub(super) fn pins(card: &Card) -> Option<Section> {
     let verdicts = (0..cases).flat_map(|at| card.scored().filter_map(move |it| Some((it, it.cases.get(at)?))));
     let rows = verdicts
         .filter(|(_, case)| case.fix_details().is_some() && case.outcome != Outcome::NotCovered)
-        .take(MAX_ROWS)
+        .take(MAX_ROWS + 1)
         .map(|(scanner, case)| {
             let names = [Cell::text(&*case.id), Cell::text(&scanner.profile.name)];
             let outcome = Cell::text(outcome_name(case.outcome)).toned(super::cases::tone(case.outcome));
@@ -91,7 +101,7 @@ pub(super) fn pins(card: &Card) -> Option<Section> {
         });
     let caption = "A scanner should flag the vulnerable code both times, be quiet once it is fixed, and add nothing \
                    between the benign base and its tip. Cases that a scanner doesn't cover are left out.";
-    Some(Section::of_table("The six pins", Table::new(HEADER, rows))?.caption(caption))
+    Some(with_note_if_cut(Section::of_table("The six pins", Table::new(HEADER, rows))?).caption(caption))
 }
 
 fn pin_cell(case: &Case, pin: Pin) -> Cell {

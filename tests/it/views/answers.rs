@@ -168,3 +168,21 @@ fn no_message_has_a_plural_in_brackets() {
         assert_eq!(text.lines().find(|line| plural.is_match(line)), None, "{:?}: use `counted`", file.path());
     }
 }
+
+#[test]
+fn a_command_that_scans_nothing_is_not_offered_for_resuming() {
+    let project = Project::new();
+    let crashed = r#"{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "t"}}, "results": [],
+        "invocations": [{"executionSuccessful": false}]}]}"#;
+    project.write("key.csv", labelled_key(2)).write("crashed.sarif", crashed);
+    let ran = project.run(&["score", "key.csv", "crashed.sarif", "--out", "run"]).exits(3);
+    assert!(!ran.stdout.contains("--resume"), "{ran:?}");
+}
+
+#[test]
+fn findings_as_markdown_start_with_no_empty_heading() {
+    let project = Project::new();
+    project.write("tool.csv", "rule,path,line\nshell,a.py,1\n");
+    let ran = project.run(&["findings", "tool.csv", "--format", "markdown"]).exits(0);
+    assert!(ran.stdout.trim_start().starts_with("### tool.csv\n"), "{ran:?}");
+}
