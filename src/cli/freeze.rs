@@ -33,6 +33,6 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let notices = run::uncovered(&suite, scanners.clone(), args.lane)?;
     let profiles = run::profiles(&suite, scanners, args.lane, &args.cluster.with_in_flight(None))?;
     let frozen = Frozen { notices, ..freeze::freeze(&mut suite, &profiles)? };
-    args.output.print(&frozen, view::campaign::frozen)?;
+    args.output.print(&frozen, view::freeze::write)?;
     Ok(Exit::Done)
 }

@@ -39,6 +39,6 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         return show::print(|out| view::json(out, &reserved)).map(|()| Exit::Done);
     }
     let search = guard::search(&reserved, &args.tree, &args.exclude)?;
-    args.output.print(&search, view::campaign::guard)?;
+    args.output.print(&search, view::guard::write)?;
     Ok(if search.mentions.is_empty() { Exit::Done } else { Exit::NotMet })
 }

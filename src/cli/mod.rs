@@ -20,6 +20,7 @@ mod quick;
 mod report;
 mod review;
 mod run;
+mod save;
 mod scanning;
 mod schema;
 mod score;

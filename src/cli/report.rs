@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::flags::{Output, Scoring};
 use super::stored::{self, Reopened};
-use super::{Exit, show};
+use super::{Exit, save, show};
 use crate::domain::scan::ScoringInput;
 use crate::domain::scorecard::Scorecard;
 use crate::error::{Error, Result};
@@ -48,8 +48,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
     // The run folder's own result always follows from its stored settings.
     if let Some(out) = &args.out {
-        show::save_apart(&scorecard, out)?;
-    } else if is_as_stored && let Err(error) = show::save(&scorecard, &args.run) {
+        save::result_apart(&scorecard, out)?;
+    } else if is_as_stored && let Err(error) = save::result(&scorecard, &args.run) {
         show::say(&format!("warning: {error}"));
     }
     let run = is_as_stored.then_some(args.run.as_path());
@@ -60,10 +60,10 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 fn publish_run(run: &ScoringInput, out: Option<&Utf8Path>) -> Result<Scorecard> {
     let (_scratch, scratch) = builtin::scratch()?;
     let folder = out.unwrap_or(&scratch);
-    show::check_empty(folder)?;
+    save::check_empty(folder)?;
     publish(run, folder)?;
     let scorecard = evaluate(&store::open(folder)?)?;
-    out.map_or(Ok(()), |out| show::save(&scorecard, out))?;
+    out.map_or(Ok(()), |out| save::result(&scorecard, out))?;
     Ok(scorecard)
 }
 

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::flags::{Output, Scoring, Subject};
 use super::scanning::Scanning;
-use super::{Exit, show};
+use super::{Exit, save, show};
 use crate::error::Result;
 use crate::evaluate::{check_key_lies_in_code, evaluate_run, second_step};
 use crate::run;
@@ -76,7 +76,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     };
     let scorecard = evaluate_run(&mut finished, &suite.targets)?;
-    show::save(&scorecard, &out)?;
+    save::result(&scorecard, &out)?;
     show::present(&scorecard, args.output.presentation(), Some(&out), args.gate)
 }
 

@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use jiff::civil::Date;
 
 use super::flags::{Output, Scoring};
-use super::{Exit, show};
+use super::{Exit, save, show};
 use crate::error::Result;
 use crate::evaluate::score_reports;
 use crate::store;
@@ -47,7 +47,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let scored = score_reports(&request, &args.reports, Vec::new())?;
     if let Some(out) = &args.out {
         store::import(out, &scored.evidence)?;
-        show::save(&scored.scorecard, out)?;
+        save::result(&scored.scorecard, out)?;
     }
     // The process is about to end, and a million cases take a while to free.
     let scorecard = std::mem::ManuallyDrop::new(scored.scorecard);

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::flags::{Output, Scoring};
 use super::scanning::Scanning;
-use super::{Exit, show};
+use super::{Exit, save, show};
 use crate::domain::survey::{DEFAULT_SAMPLE, SurveyKey, SurveyTarget};
 use crate::error::{Error, Result};
 use crate::evaluate::{evaluate_run, gather, score_reports};
@@ -85,7 +85,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         finished.add_reports(&gathered.scanners)?;
         evaluate_run(&mut finished, &suite.targets)?
     };
-    show::save(&scorecard, &out)?;
+    save::result(&scorecard, &out)?;
     show::present(&scorecard, args.output.presentation(), Some(&out), false)
 }
 

@@ -58,7 +58,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             corpus::verify::suite(&suite, say_progress)?
         }
     };
-    args.output.print(&verified, view::campaign::verified)?;
+    args.output.print(&verified, view::verify::write)?;
     Ok(match (verified.count(Gravity::Unchecked), verified.count(Gravity::Fault)) {
         (0, 0) => Exit::Done,
         (0, _) => Exit::NotMet,

@@ -178,6 +178,7 @@ fn alerts(pair: [&Case; 2], needed: [Pin; 2], alerting: &[Pin]) -> Option<[f64; 
     shares([by_repeat(pair[0])?, by_repeat(pair[1])?])
 }
 
+/// The two scanners of a pair, with the repeats that each has.
 struct Both<'a> {
     facts: PairingFacts,
     scores: [&'a ScannerScore; 2],

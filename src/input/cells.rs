@@ -43,6 +43,11 @@ pub(crate) fn whole_number(text: &str) -> &str {
     text.split_once(['.', ',']).filter(|(_, decimals)| matches!(*decimals, "0" | "00")).map_or(text, |(whole, _)| whole)
 }
 
+/// Whether a spreadsheet could take the text for a formula.
+pub(crate) fn looks_like_formula(text: &str) -> bool {
+    text.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
 /// A cell that holds nothing but CWEs, such as `89`, `CWE-089`, `78; 77` or `1,333`.
 pub(crate) fn cwe_list(text: &str) -> Option<Vec<Cwe>> {
     if text.contains(DASHES) {

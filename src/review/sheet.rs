@@ -8,6 +8,7 @@ use super::{Review, ReviewItem};
 use crate::domain::review::{Claim, Judge, JudgeKind, Judgement, Verdict};
 use crate::domain::table_options::{ColumnField, TableOptions};
 use crate::error::{Error, Result};
+use crate::input::cells::looks_like_formula;
 use crate::input::table::{Body, Table, TableRow, columns};
 
 pub(crate) const COLUMNS: [&str; 15] = [
@@ -35,7 +36,7 @@ pub(crate) struct Imported {
     /// Rows without a verdict.
     pub(crate) blank: usize,
     /// The lines of rows whose finding is not in this run's sample.
-    pub(crate) strangers: Vec<u64>,
+    pub(crate) unknown_rows: Vec<u64>,
 }
 
 impl Review {
@@ -102,7 +103,7 @@ impl Review {
                 row.locate(Error::new(format!("`{written}` is no verdict")).hint(format!("write `{names}`, or 1 to 4")))
             })?;
             let Some(item) = by_id.get(id.to_ascii_lowercase().as_str()) else {
-                imported.strangers.push(row.line());
+                imported.unknown_rows.push(row.line());
                 continue;
             };
             let note = row.get(body.column(&["note", "notes", "comment"])).map(as_typed).unwrap_or_default();
@@ -113,7 +114,7 @@ impl Review {
                 return Err(row.locate(Error::new(cause).hint("keep one of them")));
             }
         }
-        if verdicts.is_empty() && !imported.strangers.is_empty() {
+        if verdicts.is_empty() && !imported.unknown_rows.is_empty() {
             return Err(
                 Error::new("none of its findings is in this run's sample").hint("check that it is this run's sheet")
             );
@@ -166,9 +167,9 @@ fn row(item: &ReviewItem, judgement: Option<&Judgement>, judge: Option<&Judge>) 
 
 /// A cell on one line, without the apostrophes that kept it from being a formula.
 fn as_typed(cell: &str) -> String {
-    let is_formula =
-        |text: &&str| text.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let typed: String =
-        cell.split_inclusive(';').map(|it| it.strip_prefix('\'').filter(is_formula).unwrap_or(it)).collect();
+    let typed: String = cell
+        .split_inclusive(';')
+        .map(|it| it.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(it))
+        .collect();
     typed.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::text::plain;
 use crate::domain::metric::{Count, Counts, Metrics};
 use crate::domain::scorecard::{ScannerScore, Scorecard};
+use crate::input::cells::looks_like_formula;
 
 #[rustfmt::skip]
 const SCORECARD_HEADER: [&str; 14] = [
@@ -49,10 +50,7 @@ impl<'a> CsvWriter<'a> {
 /// Text that no spreadsheet takes for a formula: an apostrophe goes before a sign that would start one. Where the list
 /// separator is a semicolon, a cell also starts after each of those.
 fn inert(text: &str) -> String {
-    let guard = |piece: &str| {
-        let is_formula = piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        if is_formula { format!("'{piece}") } else { piece.to_owned() }
-    };
+    let guard = |piece: &str| if looks_like_formula(piece) { format!("'{piece}") } else { piece.to_owned() };
     plain(text).split_inclusive(';').map(guard).collect()
 }
 

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use camino::Utf8Path;
 
-use super::document::{Block, Cell, Document, Section, Table};
-use super::terminal::Screen;
+use super::document::{Block, Cell, Section, Table};
 use super::text::counted;
 use crate::corpus::import::{CaseDrafts, LikelyFixes};
 
@@ -35,5 +34,5 @@ pub(crate) fn likely_fixes(out: &mut dyn Write, fixes: &LikelyFixes, folder: &Ut
     let folder = shlex::try_quote(folder.as_str()).unwrap_or_default();
     blocks.push(Block::Caption("A fix that doesn't say so is not listed. To draft cases from the real ones:".into()));
     blocks.push(Block::Code(vec![format!("sastmark import --repo {folder} --fix COMMIT... --out population.toml")]));
-    Screen::stdout().draw(out, &Document { title: String::new(), sections: vec![Section::new("", blocks)] })
+    super::draw(out, String::new(), [Section::new("", blocks)])
 }

@@ -1,6 +1,5 @@
-//! Outputs. A view reads results and computes nothing.
+//! Outputs. A view selects, sorts and rounds what a result holds, and decides no score or verdict.
 
-pub(crate) mod campaign;
 mod card;
 mod ci_log;
 mod comparison;
@@ -9,6 +8,8 @@ pub(crate) mod diff;
 mod document;
 mod explanation;
 pub(crate) mod findings;
+pub(crate) mod freeze;
+pub(crate) mod guard;
 pub(crate) mod html;
 pub(crate) mod import;
 mod json_style;
@@ -17,12 +18,15 @@ mod markdown;
 mod next_steps;
 mod number;
 pub(crate) mod paper;
+pub(crate) mod pool;
 pub(crate) mod progress;
+pub(crate) mod review;
 mod survey;
 mod terminal;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
+pub(crate) mod verify;
 
 use std::io::{self, BufWriter, Write};
 
@@ -139,7 +143,12 @@ pub(crate) fn json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()
 /// A table of text, fitted to the terminal. The title may be empty.
 pub(crate) fn listing(out: &mut dyn Write, title: &str, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
     let table = Table::new(header.iter().copied(), rows.iter().map(|row| row.iter().map(Cell::text).collect()));
-    let document = Document { title: title.to_owned(), sections: vec![Section::new("", [Block::Table(table)])] };
+    draw(out, title.to_owned(), [Section::new("", [Block::Table(table)])])
+}
+
+/// Draws sections for the terminal. The title may be empty.
+fn draw(out: &mut dyn Write, title: String, sections: impl IntoIterator<Item = Section>) -> io::Result<()> {
+    let document = Document { title, sections: sections.into_iter().collect() };
     buffered(out, |out| Screen::stdout().draw(out, &document))
 }
 

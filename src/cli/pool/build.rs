@@ -85,7 +85,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     };
     show::begin("reading the advisories, and their repositories");
     let built = build(&recipe, |done, all| show::say(&format!("looked at {done} of {all} repositories")))?;
-    args.output.print(&built, view::campaign::pool::built)?;
+    args.output.print(&built, view::pool::built)?;
     built.warnings.iter().chain(&built.exploratory).for_each(|warning| warn(warning));
     if !built.left_out.is_empty() {
         show::say(&format!("note: {} names what was left out", built.details));

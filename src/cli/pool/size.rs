@@ -27,7 +27,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let catch = RequiredSize::new(args.catch_rate, args.catch_width);
     let size = PoolSize::new(catch, RequiredSize::new(args.false_alarm_rate, args.false_alarm_width));
-    args.output.print(&size, view::campaign::pool::size).map(|()| Exit::Done)
+    args.output.print(&size, view::pool::size).map(|()| Exit::Done)
 }
 
 /// From 1 up, a number can only be a percentage.

@@ -73,8 +73,14 @@ pub(super) fn status(args: Status) -> Result<Exit> {
     let ledger = SliceLedger::open(&args.pool)?;
     let untouched = Vec::from_iter(ledger.untouched());
     let decisions = decisions::decisions(&ledger);
-    let status = json!({ "schema": SCHEMA, "freeze_digest": ledger.freeze_digest, "untouched": untouched, "uses": ledger.entries, "decisions": decisions });
-    args.output.print(&status, |out, _| view::campaign::pool::status(out, &ledger, &decisions))?;
+    let status = json!({
+        "schema": SCHEMA,
+        "freeze_digest": ledger.freeze_digest,
+        "untouched": untouched,
+        "uses": ledger.entries,
+        "decisions": decisions,
+    });
+    args.output.print(&status, |out, _| view::pool::status(out, &ledger, &decisions))?;
     Ok(Exit::Done)
 }
 
@@ -90,21 +96,21 @@ pub(super) fn record(args: Record) -> Result<Exit> {
     let slice = replayed.or(args.slice).unwrap_or_default();
     let entered = record::enter(&mut ledger, slice, purpose, &args.decision, run.as_ref())?;
     run.iter().flat_map(|run| &run.card.exploratory).for_each(|why| warn(&format!("the run is exploratory: {why}")));
-    args.output.print(&entered, view::campaign::pool::entered).map(|()| Exit::Done)
+    args.output.print(&entered, view::pool::entered).map(|()| Exit::Done)
 }
 
 pub(super) fn adopt(args: Adopt) -> Result<Exit> {
     let mut ledger = SliceLedger::open(&args.pool)?;
     let Some((current, candidate)) = args.current.zip(args.candidate) else {
         let drawn = rotation::draw(&mut ledger, &args.decision)?;
-        args.output.print(&drawn, view::campaign::pool::entered)?;
+        args.output.print(&drawn, view::pool::entered)?;
         let (pool, decision, slice) = (args.pool, args.decision, drawn.slice);
         show::say(&format!("next: sastmark run {pool} --slice {slice} -s CURRENT -s CANDIDATE --out RUN"));
         show::say(&format!("then: sastmark pool adopt {pool} RUN:CURRENT RUN:CANDIDATE --decision {decision}"));
         return Ok(Exit::Done);
     };
     let adoption = adopt::judge(&mut ledger, &args.decision, &open(&current)?, &open(&candidate)?)?;
-    args.output.print(&adoption, view::campaign::pool::adoption)?;
+    args.output.print(&adoption, view::pool::adoption)?;
     adoption.warnings.iter().for_each(|warning| warn(warning));
     Ok(if adoption.adopted { Exit::Done } else { Exit::NotMet })
 }

@@ -7,7 +7,7 @@ mod web;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::flags::PlainOutput;
-use super::{Exit, show};
+use super::{Exit, save, show};
 use crate::domain::review::{Judge, JudgeKind};
 use crate::error::{Error, Result};
 use crate::evaluate::evaluate;
@@ -76,7 +76,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
     let by_model = args.with.as_ref().map(|file| judge::run(file, &mut review, &evidence)).transpose()?;
     let has_changed = match &args.import {
-        Some(file) => tell(&review.import(file, &args.table.options(), judge.as_ref())?),
+        Some(file) => say_imported(&review.import(file, &args.table.options(), judge.as_ref())?),
         None if args.web && !review.items.is_empty() => {
             web::serve(review, judge.map_or_else(logged_in, Ok)?, args.port.unwrap_or(0))?;
             review = Review::open(&evidence, &args.run, args.sample)?;
@@ -87,9 +87,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         None => walk::walk(&mut review, &judge.map_or_else(logged_in, Ok)?, args.again)?,
     };
     if has_changed && is_intact {
-        show::save(&evaluate(&evidence)?, &args.run)?;
+        save::result(&evaluate(&evidence)?, &args.run)?;
     }
-    args.output.print(&review.progress(), view::campaign::review::progress)?;
+    args.output.print(&review.progress(), view::review::progress)?;
     Ok(if by_model.is_some_and(|outcome| !outcome.unanswered.is_empty()) { Exit::Incomplete } else { Exit::Done })
 }
 
@@ -107,14 +107,14 @@ fn logged_in() -> Result<Judge> {
 fn export(review: &Review, judge: Option<&Judge>, file: &Utf8Path) -> Result<()> {
     let rows = review.rows(judge);
     if file == "-" {
-        return show::print(|out| view::campaign::review::sheet(out, &rows));
+        return show::print(|out| view::review::sheet(out, &rows));
     }
     if file.exists() {
         return Err(Error::new("this file exists, and may hold verdicts that were never imported")
             .file(file)
             .hint("remove it, or name a new one"));
     }
-    store::write_atomically(file, |out| view::campaign::review::sheet(out, &rows))?;
+    store::write_atomically(file, |out| view::review::sheet(out, &rows))?;
     show::say(&format!("wrote {} to {file}; fill in `verdict`, then pass it to --import", counted(rows.len(), "row")));
     Ok(())
 }
@@ -126,7 +126,7 @@ fn export_key(review: &Review, file: &Utf8Path) -> Result<()> {
             Error::new("there is no verdict to make a key of").hint("judge some findings with `sastmark review`")
         );
     }
-    let write = if file.extension() == Some("toml") { view::campaign::key::toml } else { view::campaign::key::csv };
+    let write = if file.extension() == Some("toml") { view::review::key::toml } else { view::review::key::csv };
     if file == "-" {
         return show::print(|out| write(out, &rows));
     }
@@ -139,14 +139,14 @@ fn export_key(review: &Review, file: &Utf8Path) -> Result<()> {
 }
 
 /// Says what an import did, and gives whether it saved anything.
-fn tell(imported: &Imported) -> bool {
-    let Imported { saved, unchanged, blank, strangers } = imported;
+fn say_imported(imported: &Imported) -> bool {
+    let Imported { saved, unchanged, blank, unknown_rows } = imported;
     let mut parts = vec![format!("saved {}", counted(*saved, "verdict"))];
     parts.extend((*unchanged > 0).then(|| format!("{unchanged} already known")));
     parts.extend((*blank > 0).then(|| format!("{} without a verdict", counted(*blank, "row"))));
     show::say(&parts.join("; "));
-    if let Some(line) = strangers.first() {
-        let rows = counted(strangers.len(), "row");
+    if let Some(line) = unknown_rows.first() {
+        let rows = counted(unknown_rows.len(), "row");
         show::say(&format!("warning: left out {rows} whose finding is not in the sample, such as line {line}"));
     }
     *saved > 0

@@ -6,7 +6,7 @@ use crate::cli::show;
 use crate::domain::review::{Judge, Verdict};
 use crate::error::{Error, Result};
 use crate::review::Review;
-use crate::view::campaign::review::{self as view, Page};
+use crate::view::review::{self as view, Page};
 
 enum Answer {
     Verdict(Verdict),

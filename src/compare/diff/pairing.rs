@@ -52,10 +52,10 @@ impl<'a> Pairing<'a> {
 
     /// Pairs what is left in files that exist on one side only: a file was renamed, or its code moved to another.
     pub(super) fn follow_renames(&mut self, lacks_file: impl Fn(usize, &Finding) -> bool) {
-        let is_homeless =
+        let is_in_absent_file =
             |other_side, seen: &Seen| seen.finding.code().is_some() && lacks_file(other_side, seen.finding);
-        let gone = self.gone.extract_if(.., |seen| is_homeless(1, seen)).collect();
-        let new = self.new.extract_if(.., |seen| is_homeless(0, seen)).collect();
+        let gone = self.gone.extract_if(.., |seen| is_in_absent_file(1, seen)).collect();
+        let new = self.new.extract_if(.., |seen| is_in_absent_file(0, seen)).collect();
         let [gone, new] = self.pair_by([gone, new], identity::rule_on_code);
         self.gone.extend(gone);
         self.new.extend(new);

@@ -4,14 +4,13 @@ use std::io::{self, Write};
 
 use super::{Item, RuleItems};
 use crate::compare::diff::result::Diff;
-use crate::view::document::{Block, Document, Section};
-use crate::view::terminal::Screen;
+use crate::view::document::{Block, Section};
 use crate::view::text::plain;
 
 pub(super) fn write(out: &mut dyn Write, diff: &Diff, limit: usize) -> io::Result<()> {
     let draw = |out: &mut dyn Write, block| {
         writeln!(out)?;
-        Screen::stdout().draw(out, &Document { title: String::new(), sections: vec![Section::new("", [block])] })
+        crate::view::draw(out, String::new(), [Section::new("", [block])])
     };
     writeln!(out, "{}", super::headline(diff))?;
     let rules = super::changed_rules(diff);

@@ -78,7 +78,13 @@ fn vulnerability(finding: &Finding, earlier: u32) -> Value {
     });
     let others = details.other_locations.iter().filter(|other| other.path.is_some() && other.line.is_some());
     let others = others.enumerate().map(|(index, other)| {
-        let detail = json!({"type": "file-location", "name": "Also at", "file_name": other.path, "line_start": other.line, "line_end": other.end_line});
+        let detail = json!({
+            "type": "file-location",
+            "name": "Also at",
+            "file_name": other.path,
+            "line_start": other.line,
+            "line_end": other.end_line,
+        });
         (format!("location_{}", index + 2), detail)
     });
     without_nulls(json!({

@@ -36,7 +36,7 @@ fn series(number: usize, scanner: &ScannerScore) -> Option<Series> {
     Some(series)
 }
 
-/// Across before up, since a tie gives its catches only together with its false alarms.
+/// Draws each step horizontally first: changes with equal scores are flagged together.
 fn steps(arm: &Arm, ordinary: f64, vulnerable: f64) -> Vec<Point> {
     let mut line = vec![(0.0, 0.0)];
     for point in &arm.curve {

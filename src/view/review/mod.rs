@@ -1,5 +1,7 @@
 //! A review: the page of one finding, the progress so far, and the sheet.
 
+pub(crate) mod key;
+
 use std::io::{self, Write};
 
 use console::{Style, truncate_str};
