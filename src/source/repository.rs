@@ -71,8 +71,8 @@ impl Repositories {
             return *answer;
         }
         let no_repository = Git { folder: self.cache.join("none"), borrowed: None };
-        let branches = no_repository.text(&["ls-remote", "--heads", "--tags", "--", url]).unwrap_or_default();
-        let answer = branches.split_whitespace().next().is_some_and(|id| id.len() == 64);
+        let branches = no_repository.remote(&["ls-remote", "--heads", "--tags", "--", url], &[]).unwrap_or_default();
+        let answer = String::from_utf8_lossy(&branches).split_whitespace().next().is_some_and(|id| id.len() == 64);
         known().insert(url.to_owned(), answer);
         answer
     }

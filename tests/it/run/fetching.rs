@@ -75,6 +75,20 @@ fn a_signal_ends_a_fetch_and_starts_no_wider_one() {
     }
 }
 
+#[test]
+fn a_deadline_ends_the_search_for_a_branch() {
+    let (project, nap) = (in_git(None), nap());
+    let suite = project.read("sastmark.toml");
+    let (start, _) = suite.split_once("commit =").unwrap();
+    project.write("sastmark.toml", format!("{start}commit = 'main' }}"));
+    let mut command = hanging(&project, &nap, &["--deadline", "3s"]);
+    let hangs_on_listing = project.read("bin/git").replace("' fetch '", "' ls-remote '").replace(": >", "true");
+    project.write("bin/git", hangs_on_listing);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the run ends", || child.try_wait().unwrap().is_some());
+    assert_eq!((child.wait().unwrap().code(), sleepers(&nap), project.read("fetches").len()), (Some(3), 0, 1));
+}
+
 /// A server that always asks for a password, and passes on the headers that offer one.
 fn locked_server() -> (String, mpsc::Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
