@@ -10,7 +10,6 @@ use crate::domain::scorecard::Scorecard;
 use crate::error::{Error, Result};
 use crate::evaluate::{evaluate, publish};
 use crate::store;
-use crate::suite::builtin;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -58,7 +57,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 
 /// The result is that of the published folder, so that the two can't differ.
 fn publish_run(run: &ScoringInput, out: Option<&Utf8Path>) -> Result<Scorecard> {
-    let (_scratch, scratch) = builtin::scratch()?;
+    let (_scratch, scratch) = crate::source::scratch()?;
     let folder = out.unwrap_or(&scratch);
     save::check_empty(folder)?;
     publish(run, folder)?;

@@ -106,6 +106,12 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(args)?).trim_end().to_owned())
     }
 
+    pub(super) fn commit_time(&self, id: &str) -> Result<Option<jiff::Timestamp>> {
+        // Unlike `log`, this prints no signature, whatever the user's settings say.
+        let seconds = self.text(&["rev-list", "--no-commit-header", "--format=%ct", "--max-count=1", id, "--"])?;
+        Ok(seconds.trim().parse().ok().and_then(|seconds| jiff::Timestamp::from_second(seconds).ok()))
+    }
+
     pub(super) fn has_pin(&self, id: &str) -> bool {
         self.folder.join(pin_of(id)).is_file()
     }

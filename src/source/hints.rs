@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
-use super::comments;
+use super::{comments, functions};
 use crate::domain::hints::HintRemoval;
 use crate::domain::languages;
 use crate::domain::source::is_test_file;
@@ -19,8 +19,6 @@ const DOC_FOLDERS: [&str; 7] =
 const DOC_NAMES: [&str; 9] =
     ["readme", "changelog", "changes", "history", "news", "release", "security", "upgrad", "todo"];
 const TEXT_EXTENSIONS: [&str; 2] = ["", "txt"];
-/// A larger file is data.
-const MAX_PARSED_SIZE: usize = 16 << 20;
 
 /// Comments that a compiler or an interpreter acts on.
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
@@ -88,12 +86,10 @@ fn cgo_preamble(path: &str, content: &[u8], comments: &[Range<usize>]) -> Range<
 /// The insides of Python's triple-quoted strings that stand as statements. The quotes stay, since a docstring may be a
 /// function's whole body.
 fn docstrings(path: &str, content: &[u8]) -> Option<Vec<Range<usize>>> {
-    if languages::of_file(path) != Some("python") || content.len() > MAX_PARSED_SIZE {
+    if languages::of_file(path) != Some("python") {
         return None;
     }
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
-    let tree = parser.parse(content, None)?;
+    let tree = functions::syntax_tree(path, content)?;
     let (mut found, mut waiting) = (Vec::new(), vec![tree.root_node()]);
     while let Some(node) = waiting.pop() {
         let holds_statements = matches!(node.kind(), "module" | "block")

@@ -222,9 +222,7 @@ impl Sources {
     /// The day, in UTC, on which a commit was made. Other code has none.
     pub(crate) fn commit_date(&self, code: &Code) -> Result<Option<jiff::civil::Date>> {
         let Located::Commit(commit) = self.locate(code)? else { return Ok(None) };
-        let seconds = commit.git.text(&["log", "-1", "--format=%ct", &commit.id, "--"])?;
-        let time = seconds.parse().ok().and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
-        Ok(time.map(|time| jiff::tz::Offset::UTC.to_datetime(time).date()))
+        Ok(commit.git.commit_time(&commit.id)?.map(|time| jiff::tz::Offset::UTC.to_datetime(time).date()))
     }
 
     /// The repository with its branches and tags, and with all that leads up to these commits.
@@ -296,6 +294,10 @@ impl History {
         self.0.text(args)
     }
 
+    pub(crate) fn commit_time(&self, id: &str) -> Result<Option<jiff::Timestamp>> {
+        self.0.commit_time(id)
+    }
+
     /// Whether `commit` is `ancestor` or descends from it.
     pub(crate) fn descends(&self, commit: &str, ancestor: &str) -> Result<bool> {
         check_revision(commit).and(check_revision(ancestor))?;
@@ -303,6 +305,7 @@ impl History {
     }
 }
 
+/// A temporary folder, which is removed when the first value is dropped, and its path.
 pub(crate) fn scratch() -> Result<(tempfile::TempDir, Utf8PathBuf)> {
     let failed = |error| Error::io("write in", std::env::temp_dir().display(), error);
     let folder = tempfile::TempDir::with_prefix("sastmark-").map_err(failed)?;

@@ -3,14 +3,14 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::TempDir;
 
+use super::Request;
 use super::file::SuiteFile;
-use super::{Request, builtin};
 use crate::domain::metric::names::count;
 use crate::domain::settings::{Bounds, Settings};
 use crate::domain::target::{Code, Target};
 use crate::error::{Error, Result};
 use crate::keys;
-use crate::source::{RuleTests, Sources};
+use crate::source::{self, RuleTests, Sources};
 
 /// What `--annotations` makes of a command's argument: the folder, or a suite file whose `key` names it.
 pub(super) fn suite_of(request: &Request) -> Result<(Option<Utf8PathBuf>, SuiteFile)> {
@@ -43,7 +43,7 @@ pub(super) fn write_key(file: &mut SuiteFile, root: &Utf8Path, scratch: &mut Vec
     let (include, exclude) = (file.source.include.clone(), file.source.exclude.clone());
     let target = Target { code: Code::Folder(folder.clone()), include, exclude, ..Target::default() };
     let tests = RuleTests::read(&Sources::new()?, &target)?.required(&folder)?;
-    let (holder, key_folder) = builtin::scratch()?;
+    let (holder, key_folder) = source::scratch()?;
     scratch.push(holder);
     let key = key_folder.join("annotations.json");
     let text = keys::annotations::write(tests.annotations, tests.warnings)?;

@@ -6,6 +6,7 @@ use tempfile::TempDir;
 
 use super::file::{FILE_NAME, SuiteFile};
 use crate::error::{Error, Result};
+use crate::source::scratch;
 
 static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/suites");
 
@@ -30,11 +31,4 @@ pub(super) fn unpack(name: &str) -> Result<Option<(TempDir, Utf8PathBuf)>> {
         .and_then(|()| suite.extract(&root))
         .map_err(|error| Error::io("write", &folder, error))?;
     Ok(Some((scratch, folder.join(FILE_NAME))))
-}
-
-pub(crate) fn scratch() -> Result<(TempDir, Utf8PathBuf)> {
-    let scratch = TempDir::with_prefix("sastmark-")
-        .map_err(|error| Error::io("write in", std::env::temp_dir().display(), error))?;
-    let path = Utf8PathBuf::try_from(scratch.path().to_owned()).map_err(Error::new)?;
-    Ok((scratch, path))
 }

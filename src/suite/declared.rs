@@ -13,7 +13,7 @@ use crate::domain::settings::Settings;
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
 use crate::reports::tables::Tables;
-use crate::source::Sources;
+use crate::source::{self, Sources};
 use crate::{keys, score};
 
 #[derive(Debug)]
@@ -143,7 +143,7 @@ fn find(named: Option<&str>, scratch: &mut Vec<TempDir>) -> Result<(Option<Utf8P
 
 fn fetch_key(pin: &SourcePin, key: &str, scratch: &mut Vec<TempDir>) -> Result<Utf8PathBuf> {
     let code = Code::Git { url: pin.git.clone(), commit: pin.commit.clone() };
-    let (folder, path) = builtin::scratch()?;
+    let (folder, path) = source::scratch()?;
     Sources::new()?.export(&Target { code, include: vec![key.to_owned()], ..Target::default() }, &path)?;
     scratch.push(folder);
     Ok(path.join(key))

@@ -3,9 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::TempDir;
 
-use super::{Declared, Request, builtin};
+use super::{Declared, Request};
 use crate::error::{Error, Result};
-use crate::keys;
+use crate::{keys, source};
 
 /// Keeps the chosen slice, and notes what the pool says of its results.
 pub(super) fn settle(declared: &mut Declared) -> Result<Option<TempDir>> {
@@ -20,7 +20,7 @@ pub(super) fn settle(declared: &mut Declared) -> Result<Option<TempDir>> {
         setup.notes.push(format!("This is slice {slice}, the first of the pool's {slices}. --slice chooses another."));
     }
     let Some((name, text)) = stand_in else { return Ok(None) };
-    let (scratch, folder) = builtin::scratch()?;
+    let (scratch, folder) = source::scratch()?;
     let file = folder.join(name);
     std::fs::write(&file, text).map_err(|error| Error::io("write", &file, error))?;
     companions.push(file);

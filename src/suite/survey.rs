@@ -6,12 +6,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{builtin, code};
+use super::code;
 use crate::domain::languages;
 use crate::domain::survey::{SurveyKey, SurveyTarget};
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
-use crate::source::{Sources, without_password};
+use crate::source::{self, Sources, without_password};
 
 /// Each argument is a folder or `URL@COMMIT`. All are reached here, so that a wrong one stops the survey at once.
 pub(crate) fn targets_of_code(arguments: &[String]) -> Result<Vec<SurveyTarget>> {
@@ -61,7 +61,7 @@ pub(crate) fn targets_of_reports(reports: &[Utf8PathBuf]) -> Vec<SurveyTarget> {
 
 /// Writes the key to a scratch folder, from where a run takes it as any other key.
 pub(crate) fn write_key(key: &SurveyKey) -> Result<(TempDir, Utf8PathBuf)> {
-    let (scratch, folder) = builtin::scratch()?;
+    let (scratch, folder) = source::scratch()?;
     let file = folder.join("survey.json");
     std::fs::write(&file, format!("{:#}\n", serde_json::json!(key)))
         .map_err(|error| Error::io("write", &file, error))?;

@@ -92,9 +92,7 @@ impl BenignSearch<'_> {
             return Ok(Vec::new());
         }
         let short_id = self.fixed.get(..7).unwrap_or(self.fixed);
-        let time =
-            self.history.git(&["rev-list", "--no-commit-header", "--format=%ct", "--max-count=1", self.fixed, "--"])?;
-        let time: i64 = time.trim().parse().unwrap_or_default();
+        let time = self.history.commit_time(self.fixed)?.map_or(0, |time| time.as_second());
         let fixed_files: BTreeSet<&str> =
             self.changes.iter().flat_map(|it| it.old.iter().chain(&it.new)).map(|it| &**it).collect();
         let show = [

@@ -51,9 +51,9 @@ fn locate_in(
     let (Some(url), Some(fixed)) = (draft.repo.clone(), draft.fixed.clone()) else { return Ok(None) };
     let given: Vec<&str> = [fixed.as_str()].into_iter().chain(draft.vulnerable.as_deref()).collect();
     let history = fetch_history(sources, &url, &given)?;
-    let family = history.git(&["rev-list", "--parents", "--max-count=1", &fixed, "--"])?;
-    let family: Vec<&str> = family.split_whitespace().collect();
-    let [fixed, parent, other_parents @ ..] = family.as_slice() else {
+    let with_parents = history.git(&["rev-list", "--parents", "--max-count=1", &fixed, "--"])?;
+    let with_parents: Vec<&str> = with_parents.split_whitespace().collect();
+    let [fixed, parent, other_parents @ ..] = with_parents.as_slice() else {
         draft.ask("vulnerable", "the fix is a repository's first commit, so nothing comes before it");
         return Ok(None);
     };
@@ -63,20 +63,13 @@ fn locate_in(
     let code = |commit: &str| Code::Git { url: url.clone(), commit: commit.to_owned() };
     let mut fix = Fix { vulnerable: code(&vulnerable), fixed: code(fixed), sites: Vec::new() };
 
-    draft.fix_date = commit_day(&history, fixed)?;
+    draft.fix_date = history.commit_time(fixed)?.map(|time| time.strftime("%F").to_string());
     find_licence(draft, sources, &history, &fix.fixed, fixed)?;
     let changes = sources.diff(&fix.vulnerable, &fix.fixed)?;
     fix.sites = sites::draft(draft, sources, &fix, &changes)?;
     draft.sites = fix.sites.iter().map(ToString::to_string).collect();
     find_language(draft, sources, &fix)?;
     Ok(Some(LocatedFix { url, history, fixed: (*fixed).to_owned(), vulnerable, sites: fix.sites, changes }))
-}
-
-/// In UTC.
-fn commit_day(history: &History, commit: &str) -> Result<Option<String>> {
-    let seconds = history.git(&["rev-list", "--no-commit-header", "--format=%ct", "--max-count=1", commit, "--"])?;
-    let time = seconds.trim().parse().ok().and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
-    Ok(time.map(|time| time.strftime("%F").to_string()))
 }
 
 fn find_language(draft: &mut CaseDraft, sources: &Sources, fix: &Fix) -> Result<()> {

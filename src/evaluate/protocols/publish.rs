@@ -10,7 +10,7 @@ use crate::domain::scan::ScoringInput;
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, contamination};
 use crate::store::{self, MatchCheck};
-use crate::suite::{builtin, review};
+use crate::suite::review;
 
 pub(crate) fn publish(input: &ScoringInput, out: &Utf8Path) -> Result<()> {
     let whole = Evaluator::new(input, crate::keys::of_run(input)?)?;
@@ -24,7 +24,7 @@ pub(crate) fn publish(input: &ScoringInput, out: &Utf8Path) -> Result<()> {
             scan.facts.advisories_in_replies.extend(named.into_iter().map(str::to_owned));
         }
     }
-    let (_scratch, scratch) = builtin::scratch()?;
+    let (_scratch, scratch) = crate::source::scratch()?;
     let withheld = match whole.key.answers.protocol().layout().publishing {
         Publishing::Whole => BTreeSet::new(),
         Publishing::OpenCases => open_cases::withhold(&whole, &mut public, &scratch)?,

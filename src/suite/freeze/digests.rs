@@ -98,9 +98,9 @@ pub(super) fn pins(suite: &Suite) -> Result<String> {
 /// The same for the same content, in whatever order its keys were written.
 pub(super) fn digest(mut value: Value) -> String {
     value.sort_all_objects();
-    sha256(value.to_string())
+    crate::digest::of_json(&value)
 }
 
-fn sha256(bytes: impl AsRef<[u8]>) -> String {
+fn sha256(bytes: Vec<u8>) -> String {
     hex::encode(Sha256::digest(bytes))
 }

@@ -59,7 +59,7 @@ fn remove_passwords(suite: &mut Suite) -> Result<()> {
     }
     let text = read_text(&suite.key)?;
     let Cow::Owned(clean) = secrets::without_passwords(&text) else { return Ok(()) };
-    let (scratch, folder) = crate::suite::builtin::scratch()?;
+    let (scratch, folder) = crate::source::scratch()?;
     suite.key = folder.join(suite.key.file_name().unwrap_or("population.toml"));
     std::fs::write(&suite.key, clean).map_err(|error| Error::io("write", &suite.key, error))?;
     suite.declared.scratch.push(scratch);
