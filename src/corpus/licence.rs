@@ -6,6 +6,8 @@ use regex::Regex;
 use spdx::detection::scan::Scanner;
 use spdx::detection::{Store, TextData};
 
+use crate::input::bounded_parse;
+
 /// How alike a text and a licence must be. Projects reword the names and the copyright lines.
 const MIN_LIKENESS: f32 = 0.8;
 /// No licence's text is shorter than this, so a shorter file can only name one.
@@ -85,7 +87,7 @@ pub(super) fn in_manifest(name: &str, text: &str) -> Option<String> {
     let manifest: serde_json::Value = if name.ends_with(".json") {
         serde_json::from_str(text).ok()?
     } else {
-        serde_json::to_value(text.parse::<toml::Table>().ok()?).ok()?
+        serde_json::to_value(bounded_parse::toml::<toml::Table>(text).ok()?).ok()?
     };
     let places = [
         "/license",

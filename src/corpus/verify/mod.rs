@@ -23,7 +23,7 @@ pub(crate) fn suite(suite: &Suite, progress: fn(usize, usize)) -> Result<Verifie
     tracing::debug!("checking {} of {} against the code", counted(answers.outline().cases(), "case"), suite.key);
     let sources = Sources::new()?;
     let mut problems = match &answers {
-        Answers::Fixes(key) => population::check(key, &advisories::called_fixed(&suite.key), &sources, progress),
+        Answers::Fixes(cases) => population::check(cases, &advisories::called_fixed(&key.files), &sources, progress),
         Answers::Pushes(pool) => pool::check(pool, &suite.targets, &sources),
         Answers::Labelled(_) => entries::check(&suite.targets, &sources, |target, source| {
             entries::missing_cases(answers.entries(target), source)

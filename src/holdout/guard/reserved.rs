@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::domain::repository_name::{self, RepositoryName};
 use crate::domain::target::Code;
 use crate::error::{Error, Result};
-use crate::input::read_text;
 use crate::input::versioned::Versioned;
+use crate::input::{bounded_parse, read_text};
 use crate::keys::pool;
 use crate::source::is_full_id;
 use crate::suite::{Declared, Request, freeze};
@@ -98,6 +98,10 @@ impl Reserved {
         suite.file.source.git.iter().for_each(|url| self.reserve(url));
         if suite.key_path.is_file() {
             self.add_file(&suite.key_path)?;
+        } else if suite.key.answers.population().is_some() {
+            for file in &suite.key.files {
+                self.add_file(file)?;
+            }
         }
         let own = suite.key.files.iter().chain(&suite.path).cloned().chain(freeze::FreezeLocation::of(&suite).files());
         self.files.extend(own.filter_map(|file| file.canonicalize_utf8().ok()));
@@ -119,7 +123,7 @@ impl Reserved {
             return Ok(true);
         }
         let whole = path.canonicalize_utf8().map_err(|error| Error::io("read", path, error))?;
-        let Ok(table) = toml::from_str::<toml::Table>(&text) else { return Ok(false) };
+        let Ok(table) = bounded_parse::toml::<toml::Table>(&text) else { return Ok(false) };
         self.files.extend(freeze::FreezeLocation::beside(&whole).files());
         if !self.files.insert(whole) {
             return Ok(true);

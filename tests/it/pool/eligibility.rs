@@ -49,6 +49,19 @@ fn a_reserved_population_and_its_forks_are_checked_through_digests_alone() {
 }
 
 #[test]
+fn a_folder_of_populations_reserves_its_forks_too() {
+    let project = Project::new();
+    plain(&project, "fresh", MIT);
+    let (held, fix) = plain(&project, "held", MIT);
+    fork(&project, &held, "renamed", &fix);
+    let pins = format!("vulnerable = '{}'\nfixed = '{fix}'", "1".repeat(40));
+    let case = format!("[[case]]\nid = 'one'\nfamily = 'path'\nrepo = 'https://forge.test/repos/held'\n{pins}\n");
+    project.write("reserved/python.toml", case);
+    let built = build(&project, &["--reserved", "reserved"]).exits(0).json();
+    assert_eq!(built["left_out"], json!({ "reserved": 2 }));
+}
+
+#[test]
 fn eligibility_is_never_skipped_in_silence() {
     let project = Project::new();
     plain(&project, "fresh", MIT);
