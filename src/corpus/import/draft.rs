@@ -181,6 +181,12 @@ impl CaseDraft {
         draft
     }
 
+    /// Takes the user's own sites, which outrank the functions that an advisory or a data set names.
+    pub(crate) fn override_sites(&mut self, sites: &[String]) {
+        self.sites = sites.to_vec();
+        self.labels.clear();
+    }
+
     /// Whether a glob of `--only` names it.
     pub(super) fn is_named_by(&self, only: &GlobMatcher) -> bool {
         let ids = [&self.id].into_iter().chain(&self.advisory).map(String::as_str);

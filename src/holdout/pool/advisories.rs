@@ -97,7 +97,7 @@ impl Label {
             (draft.fixed, draft.vulnerable) = (self.fixed.clone(), None);
         }
         if !self.sites.is_empty() {
-            draft.sites.clone_from(&self.sites);
+            draft.override_sites(&self.sites);
         }
     }
 }

@@ -106,6 +106,21 @@ fn a_labels_file_supplies_the_fix_and_the_family() {
 }
 
 #[test]
+fn a_labels_files_sites_outrank_the_advisorys_symbols() {
+    let project = Project::new();
+    let (repository, _) = plain(&project, "one", MIT);
+    let code = |call: &str| format!("def first(x):\n    return {call}(x)\n\ndef second(y):\n    return {call}(y)\n");
+    repository.commit(60, "Add two", &[("two.py", &code("eval"))]);
+    let fix = repository.commit(61, "Mend", &[("two.py", &code("int"))]);
+    let affected = json!([{"ecosystem_specific": {"imports": [{"symbols": ["first"]}]}}]);
+    project.write("osv/one.json", json!({"id": "OSV-one", "affected": affected}).to_string());
+    let label = format!("id = 'OSV-one'\nrepo = '{}'\nfixed = '{fix}'\nfamily = 'injection'", repository.url());
+    project.write("labels.toml", format!("[[case]]\n{label}\nsites = ['two.py::second']\n"));
+    build(&project, &[WAIVE, "--labels", "labels.toml"]).exits(0);
+    assert_eq!(rows(&project, POOL)[0]["changes"][0]["function"], "second");
+}
+
+#[test]
 fn advisories_after_the_cutoff_are_preferred_and_flagged() {
     let project = Project::new();
     plain(&project, "early", MIT);
