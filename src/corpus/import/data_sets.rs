@@ -23,7 +23,7 @@ pub(super) struct LabelledCase {
     pub(super) advisories: Vec<String>,
     pub(super) repo: Option<String>,
     pub(super) cwe: Option<Cwe>,
-    /// In the order in which they were made.
+    /// In the data set's order, which is not always that in which they were made.
     pub(super) fixes: Vec<String>,
     pub(super) labels: Vec<Label>,
     /// Whether people chose the functions, as against a tool that read the diff.

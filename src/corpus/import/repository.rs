@@ -32,8 +32,11 @@ impl LocatedFix {
 /// What was filled in before an error stays.
 pub(super) fn complete(draft: &mut CaseDraft, sources: &Sources) -> Result<()> {
     let Some(fix) = locate_in(draft, sources, Sources::history_of_names)? else { return Ok(()) };
-    if draft.linked.iter().any(|linked| fix.vulnerable.starts_with(linked)) {
-        draft.ask("vulnerable", "this commit is linked as a fix too; check that it still has the flaw");
+    // A link to a commit that the repository lacks, such as a fork's, is an error here and tells nothing.
+    let is_earlier = |linked: &&String| fix.history.descends(&fix.vulnerable, linked).unwrap_or(false);
+    if let Some(earlier) = draft.linked.iter().find(is_earlier) {
+        let doubt = format!("it holds {earlier:.10}, which is linked as a fix too; check that it still has the flaw");
+        draft.ask("vulnerable", &doubt);
     }
     benign::propose(draft, &fix.search(sources))
 }

@@ -217,10 +217,13 @@ fn cwe_bench_java_is_pinned_at_the_fixs_parent() {
     );
     assert!(!draft["todo"].to_string().contains("linked as a fix"), "{draft}");
 
-    let table = project.read("project_info.csv").replace(&fixed, &format!("{fixed};{parent}"));
-    project.write("project_info.csv", table);
-    let draft = &project.json(&["import", "project_info.csv"], 0)["cases"][0];
-    assert!(draft["todo"].to_string().contains("vulnerable: this commit is linked as a fix too"), "{draft}");
+    let (table, later) = (project.read("project_info.csv"), repository.commit(3, "Fix more", &[("README", "a")]));
+    for (other_fix, is_earlier) in [(&parent, true), (&release, true), (&later, false), (&"f".repeat(40), false)] {
+        project.write("project_info.csv", table.replace(&fixed, &format!("{fixed};{other_fix}")));
+        let draft = &project.json(&["import", "project_info.csv"], 0)["cases"][0];
+        let doubt = format!("vulnerable: it holds {other_fix:.10}, which is linked as a fix too");
+        assert_eq!(draft["todo"].to_string().contains(&doubt), is_earlier, "{draft}");
+    }
 }
 
 #[test]
