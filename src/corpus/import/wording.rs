@@ -32,6 +32,21 @@ const FLAWS: [(Cwe, &str); 18] = [
     (Cwe(1333), r"redos|catastrophic backtracking"),
 ];
 
+/// Calls whose removal is likely a fix, each with the CWE of the flaw that it allows.
+const DANGEROUS_CALLS: [(Cwe, &str); 5] = [
+    (Cwe(94), r"eval|exec|new Function"),
+    (Cwe(78), r"shell ?= ?True|os\.system|os\.popen|shell_exec"),
+    (Cwe(502), r"pickle(\.loads?)?|yaml\.load|unserialize|Marshal\.load"),
+    (Cwe(79), r"innerHTML|dangerouslySetInnerHTML|document\.write|html_safe|mark_safe"),
+    (Cwe(119), r"strcpy|strcat|sprintf"),
+];
+
+/// What comes before the name of a call that a commit takes out, as in "avoid the use of `".
+const REMOVAL: &str = r"(remov(e[sd]?|ing)|replac(e[sd]?|ing)|avoid(s|ed|ing)?|drop(s|ped)?|rid of|instead of|stop using|(not|don't|never|no longer) use)( (the|an?|all|unsafe|insecure|dangerous|uses?|usage|using|calls?|of|to))* `?";
+
+/// What may follow the call's name. It tells "remove eval from the parser" from "remove eval script".
+const AFTER_A_CALL: &str = r"[(`,;]|\.?\s*$|\.\s|\s(\(|(from|in|with|by|for|and|to|when|calls?|usage|use)\b)";
+
 /// Marks a security fix without naming the flaw.
 const GENERAL: &str = r"(?i)\b(cve-\d+-\d+|ghsa(-\w{4}){3}|cwe-\d+|vulnerab\w+|exploit\w*|security|rce|remote code execution|denial of service|\w+ injection)\b";
 
@@ -40,6 +55,11 @@ const HINTS: &str = r"(?i)\b(secur|insecur|vulnerab|cve-|cwe-|ghsa-|pysec-|rusts
 
 static NAMED_FLAWS: LazyLock<Vec<(Cwe, Regex)>> =
     LazyLock::new(|| FLAWS.iter().map(|(cwe, names)| (*cwe, pattern(&format!(r"(?i)\b({names})\b")))).collect());
+
+static REMOVED_CALLS: LazyLock<Vec<(Cwe, Regex)>> = LazyLock::new(|| {
+    let removal = |calls| pattern(&format!(r"(?im)\b(?<words>{REMOVAL}({calls}))({AFTER_A_CALL})"));
+    DANGEROUS_CALLS.iter().map(|(cwe, calls)| (*cwe, removal(calls))).collect()
+});
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns of this file are valid")
@@ -50,7 +70,9 @@ pub(super) fn evidence(message: &str) -> Vec<String> {
     static MARKS: LazyLock<Regex> = LazyLock::new(|| pattern(GENERAL));
     let patterns = NAMED_FLAWS.iter().map(|(_, names)| names).chain([&*MARKS]);
     let found = patterns.flat_map(|pattern| pattern.find_iter(message)).map(|words| words.as_str().to_lowercase());
-    let found: BTreeSet<String> = found.filter(|words| words != "dependency injection").collect();
+    let mut found: BTreeSet<String> = found.filter(|words| words != "dependency injection").collect();
+    let removals = REMOVED_CALLS.iter().flat_map(|(_, removal)| removal.captures_iter(message));
+    found.extend(removals.map(|removal| removal["words"].replace('`', "").to_lowercase()));
     found.into_iter().collect()
 }
 
@@ -71,12 +93,14 @@ pub(super) fn advisories(message: &str) -> Vec<String> {
     ids.into_iter().collect()
 }
 
-/// The CWEs that the message gives by number, or else those of the flaws that it names.
+/// The CWEs that the message gives by number, or else those of the flaws that it names, or of the calls that it removes.
 pub(super) fn cwes(message: &str) -> Vec<Cwe> {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\bcwe-\d+"));
     let mut cwes: BTreeSet<Cwe> = NUMBERED.find_iter(message).filter_map(|cwe| Cwe::parse(cwe.as_str())).collect();
-    if cwes.is_empty() {
-        cwes.extend(NAMED_FLAWS.iter().filter(|(_, names)| names.is_match(message)).map(|(cwe, _)| *cwe));
+    for patterns in [&*NAMED_FLAWS, &*REMOVED_CALLS] {
+        if cwes.is_empty() {
+            cwes.extend(patterns.iter().filter(|(_, words)| words.is_match(message)).map(|(cwe, _)| *cwe));
+        }
     }
     cwes.into_iter().collect()
 }

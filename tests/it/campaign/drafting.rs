@@ -255,6 +255,34 @@ fn a_repositorys_own_fixes_are_listed_drafted_and_run() {
 }
 
 #[test]
+fn a_commit_that_removes_a_dangerous_call_is_listed() {
+    let project = Project::new();
+    let repository = Repository::new(&project, "app");
+    let messages = [
+        "Start",
+        "dropped eval from the search command",
+        "Don't use shell=True",
+        "Replace `yaml.load` with safe_load",
+        "Avoid the use of innerHTML (#7)",
+        "Remove eval script",
+        "Remove evaluation from the loop",
+        "Add eval to the prompt",
+    ];
+    for (day, message) in (0..).zip(messages) {
+        repository.commit(day, message, &[("app.py", &format!("x = {day}\n"))]);
+    }
+    let listed = project.json(&["import", "--repo", "repos/app"], 0);
+    let fixes = listed["commits"].as_array().unwrap().iter().rev();
+    let expected = json!([
+        [["dropped eval"], "injection"],
+        [["don't use shell=true"], "injection"],
+        [["replace yaml.load"], "deserialization"],
+        [["avoid the use of innerhtml"], "output_encoding"],
+    ]);
+    assert_eq!(Value::from_iter(fixes.map(|fix| json!([fix["evidence"], fix["family"]]))), expected);
+}
+
+#[test]
 fn a_short_id_or_a_branch_works_in_a_sha256_repository() {
     let project = Project::new();
     std::fs::create_dir_all(project.path("repos/app")).unwrap();
