@@ -89,7 +89,7 @@ pub(super) struct Scoring {
     /// Use no rule-to-CWE table
     #[arg(long, conflicts_with = "tables")]
     no_tables: bool,
-    /// Leave a fix's changes to test files out of the hunk window
+    /// Let no finding in a test file match a fix, unless it is at a declared site
     #[arg(long)]
     no_test_files: bool,
     /// The key lists only some flaws: count other findings as unjudged, and not as false

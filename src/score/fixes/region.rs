@@ -100,11 +100,15 @@ impl<'a> FixRegion<'a> {
     ) -> (Vec<Clause>, Option<u32>) {
         let distance = line.and_then(|line| self.by_path.distance(path, line));
         let is_site = namesakes.contains(&Some(path));
-        let has_window = context.settings.matching.test_files != Some(false) || !is_test_file(path);
+        let is_left_out = context.settings.matching.test_files == Some(false) && is_test_file(path);
+        let has_site_name = !is_site && self.by_path.of(path).is_some() && !namesakes.is_empty();
+        if has_site_name && is_left_out {
+            corrected!("function-names-in-tests");
+        }
         let clauses = [
             (Clause::Site, is_site),
-            (Clause::FunctionName, !is_site && self.by_path.of(path).is_some() && !namesakes.is_empty()),
-            (Clause::HunkWindow, has_window && distance.is_some_and(|lines| lines <= context.rule.lines)),
+            (Clause::FunctionName, !is_left_out && has_site_name),
+            (Clause::HunkWindow, !is_left_out && distance.is_some_and(|lines| lines <= context.rule.lines)),
         ];
         (clauses.into_iter().filter_map(|(clause, holds)| holds.then_some(clause)).collect(), distance)
     }

@@ -62,7 +62,7 @@ pub(super) fn notices(verdicts: &[Verdict]) -> Vec<Notice> {
         cases(&|verdict| verdict.outcome == Outcome::NotRun)
             .map(|cases| format!("cases that lack a scan count as not detected: {cases}")),
         cases(&|verdict| verdict.rests_on_a_test()).map(|cases| {
-            format!("verdicts rest on a finding in a test file: {cases}. --no-test-files leaves tests out of the hunk window")
+            format!("verdicts rest on a finding in a test file: {cases}. --no-test-files leaves those findings out")
         }),
         named(void.collect()).map(|sites| {
             format!("declared sites name nothing at the vulnerable pin, so no finding can be at them: {sites}")

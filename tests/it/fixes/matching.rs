@@ -94,6 +94,17 @@ fn a_verdict_that_rests_on_a_test_file_says_so_and_can_be_left_out() {
 }
 
 #[test]
+fn a_test_that_shares_a_sites_name_can_be_left_out_too() {
+    let (shop, in_a_test) = (Shop::new(), ("tests/test_app.py", 1, 89));
+    shop.declare(&["app.py::<global>"]);
+    let clauses = &shop.verdict(&[in_a_test], &[], &[])["details"]["matches"][0]["clauses"];
+    assert_eq!(*clauses, json!(["function_name", "hunk_window"]));
+    assert_verdict(&shop.verdict(&[in_a_test], &[], &["--no-test-files"]), "missed", "in a test file");
+    shop.declare(&["tests/test_app.py::<global>"]);
+    assert_verdict(&shop.verdict(&[in_a_test], &[], &["--no-test-files"]), "detected", "a declared site");
+}
+
+#[test]
 fn a_finding_without_a_line_is_near_no_hunk_and_in_no_function() {
     let shop = Shop::new();
     shop.declare(&["app.py::<global>"]);
