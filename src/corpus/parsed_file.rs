@@ -16,11 +16,11 @@ pub(crate) struct ParsedFile {
 impl ParsedFile {
     /// None if the code has no such file.
     pub(crate) fn read(sources: &Sources, code: &Code, path: &str) -> Result<Option<Self>> {
-        let listing = |content: Vec<u8>| Self {
+        let parsed = |content: Vec<u8>| Self {
             functions: functions(path, &content),
             text: String::from_utf8_lossy(&content).into_owned(),
         };
-        Ok(sources.read(code, path)?.map(listing))
+        Ok(sources.read(code, path)?.map(parsed))
     }
 
     pub(crate) fn lines(&self) -> usize {
@@ -60,5 +60,5 @@ impl ParsedFile {
 
 /// A site's code, for comparing two versions of it. Empty where the file or the function is not there.
 pub(crate) fn code_of(sources: &Sources, code: &Code, path: &str, name: &str) -> Result<String> {
-    Ok(ParsedFile::read(sources, code, path)?.map(|listing| listing.code_of(name).join("\n")).unwrap_or_default())
+    Ok(ParsedFile::read(sources, code, path)?.map(|parsed| parsed.code_of(name).join("\n")).unwrap_or_default())
 }

@@ -22,7 +22,12 @@ pub(super) fn check(
 ) -> Vec<VerifyProblem> {
     let of_target = |target: &Target| match sources.survey(target) {
         _ if target.code == Code::None => {
-            vec![VerifyProblem::new(Gravity::Doubt, "reach", &target.id, "it has no code to hold the key against")]
+            vec![VerifyProblem::new(
+                Gravity::Doubt,
+                "reach",
+                &target.id,
+                "it has no source code, so its key can't be checked",
+            )]
         }
         Ok(source) => check_target(&target.id, &source),
         Err(error) => vec![VerifyProblem::new(Gravity::Unchecked, "reach", &target.id, error)],
@@ -51,7 +56,7 @@ pub(super) fn missing_sites(entries: &[Entry], files: &[Text], source: &SourceFa
                 continue;
             };
             let Resolution::File(file) = resolution else {
-                problems.push(lost(&entry.id, path, resolution));
+                problems.push(unresolved_file(&entry.id, path, resolution));
                 continue;
             };
             if let Some(length) = lengths.get(&**file).filter(|length| site.line > Some(**length)) {
@@ -72,7 +77,7 @@ pub(super) fn missing_in_chains(key: &ChainKey, target: &str, source: &SourceFac
         others.remove(&**path);
     }
     others.retain(|_, resolution| !matches!(resolution, Resolution::File(_)));
-    problems.extend(others.iter().map(|(path, resolution)| lost("the key", path, resolution)));
+    problems.extend(others.iter().map(|(path, resolution)| unresolved_file("the key", path, resolution)));
     problems
 }
 
@@ -83,7 +88,7 @@ fn resolve(files: &[Text], source: &SourceFacts) -> BTreeMap<String, Resolution>
     named.into_iter().zip(resolutions).collect()
 }
 
-fn lost(subject: &str, path: &str, resolution: &Resolution) -> VerifyProblem {
+fn unresolved_file(subject: &str, path: &str, resolution: &Resolution) -> VerifyProblem {
     match resolution {
         Resolution::Ambiguous(files) => {
             VerifyProblem::fault("ambiguous_file", subject, format!("{path} fits {}", files.join(", ")))

@@ -26,8 +26,8 @@ fn of_push(push: &Push, base: &Target, head: &Target, sources: &Sources) -> Resu
         .flat_map(|change| change.old.iter().chain(&change.new))
         .map(|path| head.redacted(path))
         .collect();
-    let strangers = push.files.iter().filter(|file| !changed.contains(&*file.path));
-    let mut problems: Vec<VerifyProblem> = strangers
+    let unchanged = push.files.iter().filter(|file| !changed.contains(&*file.path));
+    let mut problems: Vec<VerifyProblem> = unchanged
         .map(|file| {
             VerifyProblem::fault(
                 "unchanged_file",

@@ -185,7 +185,7 @@ impl Check<'_> {
 
     /// The inner error says why the site stands for nothing.
     fn resolve(&mut self, site: &Site, fix: &Fix, place: &str) -> Result<Result<Vec<Text>, String>> {
-        let Some(listing) = ParsedFile::read(self.sources, &fix.vulnerable, &site.path)? else {
+        let Some(parsed) = ParsedFile::read(self.sources, &fix.vulnerable, &site.path)? else {
             return Ok(Err(format!("{place} has no such file")));
         };
         Ok(match &site.spot {
@@ -196,24 +196,24 @@ impl Check<'_> {
                     None => Err("the fix changes no line of that file".into()),
                 }
             }
-            Spot::Line(line) if *line as usize > listing.lines() => {
-                Err(format!("the file has {} lines", listing.lines()))
+            Spot::Line(line) if *line as usize > parsed.lines() => {
+                Err(format!("the file has {} lines", parsed.lines()))
             }
             Spot::Line(line) => {
-                if listing.may_hide_a_function_at(&site.path, *line) {
+                if parsed.may_hide_a_function_at(&site.path, *line) {
                     let message =
                         format!("the site {site} is in no function, but syntax errors in its file may hide one");
                     self.add(Gravity::Doubt, "unparsed_site", message);
                 }
-                Ok(vec![listing.name_at(*line).into()])
+                Ok(vec![parsed.name_at(*line).into()])
             }
             Spot::Function(name) if **name == *GLOBAL => Ok(vec![name.clone()]),
-            Spot::Function(_) if listing.functions.is_none() => {
+            Spot::Function(_) if parsed.functions.is_none() => {
                 self.add(Gravity::Doubt, "unresolved_site", format!("no grammar reads the file of the site {site}"));
                 Ok(Vec::new())
             }
             Spot::Function(name) => {
-                let meant = Vec::from_iter(listing.meant_by(name));
+                let meant = Vec::from_iter(parsed.meant_by(name));
                 if meant.len() > 1 {
                     // The one that is in no class can't be named more closely.
                     let gravity = if meant.contains(&&**name) { Gravity::Doubt } else { Gravity::Fault };

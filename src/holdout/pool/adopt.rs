@@ -73,7 +73,7 @@ pub(crate) fn judge(
     let variant = |run: &ComparedRun, arm: &ScannerScore| Variant::of(&arm.profile, &run.setup.settings.pushes);
     runs::check_unchanged(ledger, slice, &variant(current, arms[0]), &variant(candidate, arms[1]))?;
     let (catch, alarms) = (AdoptionTest::new(arms, true), AdoptionTest::new(arms, false));
-    let reach = SlicePrecision::new(slice, catch.changes as usize, alarms.changes as usize);
+    let precision = SlicePrecision::new(slice, catch.changes as usize, alarms.changes as usize);
     let mut warnings = Vec::new();
     let mut budgets = arms[1].arm.iter().flat_map(|arm| &arm.budgets);
     let over_budget = has_scores(arms[1]) && budgets.any(|budget| budget.percent == BUDGET && budget.overrun);
@@ -88,7 +88,7 @@ pub(crate) fn judge(
     let tests = || [&catch].into_iter().chain(&false_alarm);
     let (adopted, too_small) =
         (!over_budget && tests().all(|test| !test.regression), tests().any(|test| test.too_small));
-    warnings.extend(doubt_on_size(&catch, false_alarm.as_ref(), &reach).filter(|_| adopted));
+    warnings.extend(doubt_on_size(&catch, false_alarm.as_ref(), &precision).filter(|_| adopted));
     let mut exploratory: Vec<_> = current.card.exploratory.iter().chain(&candidate.card.exploratory).collect();
     exploratory.sort();
     exploratory.dedup();
@@ -182,7 +182,11 @@ impl AdoptionTest {
     }
 }
 
-fn doubt_on_size(catch: &AdoptionTest, false_alarm: Option<&AdoptionTest>, reach: &SlicePrecision) -> Option<String> {
+fn doubt_on_size(
+    catch: &AdoptionTest,
+    false_alarm: Option<&AdoptionTest>,
+    precision: &SlicePrecision,
+) -> Option<String> {
     let (least, too_small) = (least_units(1), "the slice was too small to have shown a regression");
     if catch.too_small {
         let caught = catch.current;
@@ -192,7 +196,7 @@ fn doubt_on_size(catch: &AdoptionTest, false_alarm: Option<&AdoptionTest>, reach
         Some(format!("{too_small}: that takes {least} new false alarms, and the current arm is quiet on {quiet}"))
     } else {
         let (changes, points) = (catch.changes, 100.0 * least / catch.changes as f64);
-        reach.too_small.then(|| {
+        precision.too_small.then(|| {
             format!(
                 "the slice is small: with {changes} vulnerable changes, no loss under {points:.0} points could show"
             )

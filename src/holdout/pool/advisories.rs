@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use camino::Utf8Path;
 use serde::Deserialize;
 
-use super::{PoolSpec, lot};
+use super::{PoolSpec, seeded_order};
 use crate::corpus::import;
 use crate::corpus::import::CaseDraft;
 use crate::domain::family::Families;
@@ -39,14 +39,15 @@ struct Label {
 }
 
 /// The advisories of each repository. Repositories and advisories after the cut-off come first, then the seed decides.
-pub(super) fn by_repository(recipe: &PoolSpec, warnings: &mut Vec<String>) -> Result<Vec<Vec<CaseDraft>>> {
-    let mut drafts = import::read(&recipe.advisories, warnings)?;
-    if let Some(path) = &recipe.labels {
+pub(super) fn by_repository(spec: &PoolSpec, warnings: &mut Vec<String>) -> Result<Vec<Vec<CaseDraft>>> {
+    let mut drafts = import::read(&spec.advisories, warnings)?;
+    if let Some(path) = &spec.labels {
         let unmatched = label(&mut drafts, path).map_err(|error| error.file(path))?;
         warnings
             .extend((unmatched > 0).then(|| format!("no advisory matches {} of {path}", counted(unmatched, "case"))));
     }
-    let rank = |draft: &CaseDraft| (Reverse(recipe.is_after_cutoff(draft) == Some(true)), lot(recipe.seed, &draft.id));
+    let rank =
+        |draft: &CaseDraft| (Reverse(spec.is_after_cutoff(draft) == Some(true)), seeded_order(spec.seed, &draft.id));
     drafts.sort_by_cached_key(rank);
     let mut groups = BTreeMap::<String, Vec<CaseDraft>>::new();
     for draft in drafts {

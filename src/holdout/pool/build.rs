@@ -81,22 +81,22 @@ impl PoolSpec {
     }
 }
 
-/// `tell` is given the number of repositories that have been looked at, and the number of all.
-pub(crate) fn build(recipe: &PoolSpec, tell: impl Fn(usize, usize)) -> Result<BuiltPool> {
-    if recipe.out.exists() {
+/// `on_progress` is given the number of repositories that have been looked at, and the number of all.
+pub(crate) fn build(spec: &PoolSpec, on_progress: impl Fn(usize, usize)) -> Result<BuiltPool> {
+    if spec.out.exists() {
         return Err(Error::new("it exists, and a frozen pool is never replaced")
-            .file(&recipe.out)
+            .file(&spec.out)
             .hint("a correction is a new pool: give it another name"));
     }
     let (mut warnings, sources) = (Vec::new(), Sources::new()?);
-    let mut groups = advisories::by_repository(recipe, &mut warnings)?;
-    let touched = Touched::gather(&recipe.used, &recipe.reserved, &sources)?;
-    let (private, name) = (file::private_path(&recipe.out), file::name(&recipe.out));
+    let mut groups = advisories::by_repository(spec, &mut warnings)?;
+    let touched = Touched::gather(&spec.used, &spec.reserved, &sources)?;
+    let (private, name) = (file::private_path(&spec.out), file::name(&spec.out));
     freeze::write_text(&private.with_file_name(".gitignore"), "*\n")?;
-    let extractor = Extractor { recipe, touched: &touched, sources: &sources };
+    let extractor = Extractor { spec, touched: &touched, sources: &sources };
     let progress = Progress::new(private.with_file_name(format!("progress-{name}")), &extractor);
 
-    let (mut selection, all, most) = (Selection::default(), groups.len(), recipe.repositories.unwrap_or(usize::MAX));
+    let (mut selection, all, most) = (Selection::default(), groups.len(), spec.repositories.unwrap_or(usize::MAX));
     for (number, batch) in groups.chunks_mut(BATCH).enumerate() {
         let is_full = selection.rows.len() >= most;
         let extract = |drafts: &mut Vec<CaseDraft>| (!is_full).then(|| progress.extract(&extractor, drafts));
@@ -106,7 +106,7 @@ pub(crate) fn build(recipe: &PoolSpec, tell: impl Fn(usize, usize)) -> Result<Bu
             selection.add(drafts, outcome.unwrap_or_else(|| Ok(Extracted::nothing(drafts, ExclusionReason::PoolFull))));
         }
         if !is_full {
-            tell(number * BATCH + batch.len(), all);
+            on_progress(number * BATCH + batch.len(), all);
         }
     }
 
@@ -117,9 +117,9 @@ pub(crate) fn build(recipe: &PoolSpec, tell: impl Fn(usize, usize)) -> Result<Bu
     if let count @ 1.. = touched.unreached.len() {
         warnings.push(format!("{count} used repositories can't be fetched, so a fork of one may go unnoticed"));
     }
-    freeze::deal(&mut rows, recipe);
-    let mut built = BuiltPool { details, warnings, ..BuiltPool::of(recipe, &rows, left_out.values().copied()) };
-    if !failures.is_empty() && !recipe.skip_failed {
+    freeze::assign_slices(&mut rows, spec);
+    let mut built = BuiltPool { details, warnings, ..BuiltPool::of(spec, &rows, left_out.values().copied()) };
+    if !failures.is_empty() && !spec.skip_failed {
         return Ok(built);
     }
     if rows.is_empty() {
@@ -127,7 +127,7 @@ pub(crate) fn build(recipe: &PoolSpec, tell: impl Fn(usize, usize)) -> Result<Bu
         return Err(Error::new(format!("every advisory was left out:{}", String::from_iter(reasons)))
             .hint(format!("{} names them", built.details)));
     }
-    built.freeze_digest = Some(freeze::write(&rows, recipe, &touched, left_out.len())?);
+    built.freeze_digest = Some(freeze::write(&rows, spec, &touched, left_out.len())?);
     progress.clear().map(|()| built)
 }
 
@@ -150,19 +150,19 @@ impl Selection {
 
 impl BuiltPool {
     /// The rows are in the order of their slices.
-    fn of(recipe: &PoolSpec, rows: &[Row], left_out: impl Iterator<Item = ExclusionReason>) -> Self {
-        let reach =
+    fn of(spec: &PoolSpec, rows: &[Row], left_out: impl Iterator<Item = ExclusionReason>) -> Self {
+        let precision =
             |own: &[Row]| SlicePrecision::new(own[0].slice, own.len(), own.iter().map(|it| it.changes.len() - 1).sum());
         Self {
             schema: SCHEMA,
-            pool: recipe.out.clone(),
+            pool: spec.out.clone(),
             repositories: rows.len(),
             private: rows.iter().filter(|row| row.is_private()).count(),
             post_cutoff: rows.iter().filter(|row| row.post_cutoff == Some(true)).count(),
             methods: tally(rows.iter().filter_map(|row| row.changes.first()).map(|change| change.method.clone())),
-            slices: rows.chunk_by(|a, b| a.slice == b.slice).map(reach).collect(),
+            slices: rows.chunk_by(|a, b| a.slice == b.slice).map(precision).collect(),
             left_out: tally(left_out),
-            exploratory: recipe.exploratory(),
+            exploratory: spec.exploratory(),
             ..Self::default()
         }
     }

@@ -27,7 +27,7 @@ pub(super) struct Extracted {
 }
 
 pub(super) struct Extractor<'a> {
-    pub(super) recipe: &'a PoolSpec,
+    pub(super) spec: &'a PoolSpec,
     pub(super) touched: &'a Touched,
     pub(super) sources: &'a Sources,
 }
@@ -45,13 +45,13 @@ impl Extractor<'_> {
             return Ok(Extracted::nothing(drafts, reason));
         }
         let mut barred: BTreeSet<String> = drafts.iter().flat_map(|draft| draft.linked.clone()).collect();
-        let is_worth_a_fetch = drafts.iter().any(|draft| lack(draft).is_none());
+        let is_worth_a_fetch = drafts.iter().any(|draft| missing_fact(draft).is_none());
         let (mut fixes, mut chosen, mut left_out) = (Vec::<LocatedFix>::new(), None, Vec::new());
         for at in 0..drafts.len() {
             let located = if is_worth_a_fetch { import::locate(&mut drafts[at], self.sources)? } else { None };
             let draft = &drafts[at];
             let Some(mut fix) = located else {
-                left_out.push((draft.id.clone(), lack(draft).unwrap_or(ExclusionReason::FlawInFirstCommit)));
+                left_out.push((draft.id.clone(), missing_fact(draft).unwrap_or(ExclusionReason::FlawInFirstCommit)));
                 continue;
             };
             if let Some(reason) = self.touched.by_history(&fix.history, &fix.fixed)? {
@@ -65,22 +65,25 @@ impl Extractor<'_> {
                 barred.extend(traced.suspects.iter().chain([&traced.change.head]).cloned());
                 fix.sites.extend(site_at_head(&traced.change));
             }
-            match (lack(draft), traced) {
+            match (missing_fact(draft), traced) {
                 (None, Ok(traced)) if chosen.is_none() => {
                     chosen = Some((at, traced.change));
                     fixes.insert(0, fix);
                 }
-                (lack, traced) => {
-                    left_out.push((draft.id.clone(), lack.or(traced.err()).unwrap_or(ExclusionReason::SameRepository)));
+                (missing_fact, traced) => {
+                    left_out.push((
+                        draft.id.clone(),
+                        missing_fact.or(traced.err()).unwrap_or(ExclusionReason::SameRepository),
+                    ));
                     fixes.push(fix);
                 }
             }
         }
         let Some((at, change)) = chosen else { return Ok(Extracted { left_out, ..Extracted::default() }) };
         let searches: Vec<_> = fixes.iter().map(|fix| fix.search(self.sources)).collect();
-        let sampler = Sampler { fixes: &searches, barred: &barred, seed: self.recipe.seed };
-        let ordinary = sampler.sample(self.recipe.ordinary)?;
-        if ordinary.len() < self.recipe.min_ordinary {
+        let sampler = Sampler { fixes: &searches, barred: &barred, seed: self.spec.seed };
+        let ordinary = sampler.sample(self.spec.ordinary)?;
+        if ordinary.len() < self.spec.min_ordinary {
             return Ok(Extracted::nothing(drafts, ExclusionReason::TooFewOrdinary));
         }
         let roots = eligibility::roots(&fixes[0].history, &[fixes[0].fixed.as_str()])?;
@@ -95,7 +98,7 @@ impl Extractor<'_> {
     }
 
     fn row(&self, draft: &CaseDraft, fix: &LocatedFix, change: Change, ordinary: Vec<Change>) -> Row {
-        let (family, post_cutoff) = (draft.family.as_deref().map(str::to_owned), self.recipe.is_after_cutoff(draft));
+        let (family, post_cutoff) = (draft.family.as_deref().map(str::to_owned), self.spec.is_after_cutoff(draft));
         let change = Change { family: family.clone(), advisory: Some(draft.id.clone()), post_cutoff, ..change };
         let is_permissive = licence::is_permissive(&draft.license);
         let mut row = Row {
@@ -119,7 +122,7 @@ impl Extractor<'_> {
     }
 }
 
-fn lack(draft: &CaseDraft) -> Option<ExclusionReason> {
+fn missing_fact(draft: &CaseDraft) -> Option<ExclusionReason> {
     if draft.repo.is_none() || draft.fixed.is_none() {
         Some(ExclusionReason::NoFix)
     } else {

@@ -1,4 +1,4 @@
-//! Deals the repositories into slices, and writes the pool, its private rows and its freeze record.
+//! Divides the repositories into slices, and writes the pool, its private rows and its freeze record.
 
 use camino::Utf8Path;
 use serde::Serialize;
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::eligibility::Touched;
 use super::row::Row;
-use super::{PoolSpec, lot};
+use super::{PoolSpec, seeded_order};
 use crate::error::{Error, Result};
 use crate::keys::pool::{self, file};
 use crate::store::write_atomically;
@@ -34,23 +34,23 @@ enum Listed<'a> {
 }
 
 /// In turn, so that the slices are alike in size, in families and in advisories after the cut-off.
-pub(super) fn deal(rows: &mut [Row], recipe: &PoolSpec) {
-    rows.sort_by_cached_key(|row| (row.post_cutoff, row.family.clone(), lot(recipe.seed, &row.id)));
-    rows.iter_mut().zip((1..=recipe.slices).cycle()).for_each(|(row, slice)| row.slice = slice);
+pub(super) fn assign_slices(rows: &mut [Row], spec: &PoolSpec) {
+    rows.sort_by_cached_key(|row| (row.post_cutoff, row.family.clone(), seeded_order(spec.seed, &row.id)));
+    rows.iter_mut().zip((1..=spec.slices).cycle()).for_each(|(row, slice)| row.slice = slice);
     rows.sort_by(|a, b| (a.slice, &a.id).cmp(&(b.slice, &b.id)));
 }
 
 /// Gives the freeze digest. The pool is written last, so a pool that exists is whole.
-pub(super) fn write(rows: &[Row], recipe: &PoolSpec, touched: &Touched, dropped: usize) -> Result<String> {
-    let path = &recipe.out;
+pub(super) fn write(rows: &[Row], spec: &PoolSpec, touched: &Touched, dropped: usize) -> Result<String> {
+    let path = &spec.out;
     let text = |repository: Vec<Listed<'_>>| -> Result<String> {
         let file = File {
             schema_version: VERSION,
             status: "frozen",
             pool: file::name(path),
-            seed: recipe.seed,
-            model_cutoff: recipe.cutoff.as_deref(),
-            exploratory: recipe.exploratory(),
+            seed: spec.seed,
+            model_cutoff: spec.cutoff.as_deref(),
+            exploratory: spec.exploratory(),
             repository,
         };
         Ok(HEADER.to_owned() + &toml::to_string(&file).map_err(Error::new)?)
@@ -67,7 +67,7 @@ pub(super) fn write(rows: &[Row], recipe: &PoolSpec, touched: &Touched, dropped:
         "dropped_count": dropped,
         "used_set_digest": touched.digest(),
         "source_counts": {
-            "used_sources": recipe.used.len(),
+            "used_sources": spec.used.len(),
             "used_repositories": touched.addresses.len(),
             "used_unreached": touched.unreached.len(),
             "reserved_repositories": touched.reserved(),

@@ -21,6 +21,6 @@ use sha2::{Digest, Sha256};
 pub(crate) use self::build::{BuiltPool, PoolSpec, build};
 
 /// A name's place in the seed's order. Unlike a shuffle, it doesn't depend on what else is drawn.
-fn lot(seed: u32, name: &str) -> String {
+fn seeded_order(seed: u32, name: &str) -> String {
     hex::encode(Sha256::digest(format!("{seed} {name}")))
 }

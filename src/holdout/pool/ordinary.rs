@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::lot;
 use super::row::{self, Change};
+use super::seeded_order;
 use crate::corpus::import::benign::{BenignCandidate, BenignSearch};
 use crate::domain::target::Code;
 use crate::error::Result;
@@ -35,7 +35,7 @@ impl Sampler<'_> {
         for (third, sizes) in cells.iter_mut().enumerate() {
             let mut ids = ids[ids.len() * third / 3..ids.len() * (third + 1) / 3].to_vec();
             ids.retain(|id| !self.barred.iter().any(|barred| id.starts_with(barred.as_str())));
-            ids.sort_by_cached_key(|id| lot(self.seed, id));
+            ids.sort_by_cached_key(|id| seeded_order(self.seed, id));
             ids.truncate(MAX_COMMITS);
             let sized = self.unsuspected(ids)?.into_iter().filter_map(|it| Some((self.size(&it)?, it)));
             sized.take(wanted).for_each(|(size, candidate)| sizes[size].push_back(candidate));

@@ -19,9 +19,9 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn new(folder: Utf8PathBuf, extractor: &Extractor) -> Self {
-        let recipe = extractor.recipe;
+        let spec = extractor.spec;
         let (version, touched) = (env!("CARGO_PKG_VERSION"), extractor.touched.digest());
-        let inputs = json!([version, touched, recipe.seed, recipe.ordinary, recipe.min_ordinary, recipe.cutoff]);
+        let inputs = json!([version, touched, spec.seed, spec.ordinary, spec.min_ordinary, spec.cutoff]);
         Self { folder, inputs: canonical_digest(inputs) }
     }
 

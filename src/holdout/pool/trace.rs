@@ -74,7 +74,7 @@ impl Tracer<'_> {
                     false => "the range holds more than the flaw, and is larger than a push",
                 };
                 let mut range = self.change(&base, &last)?;
-                // It can hold most of the code, and any finding of the family near a listed line is a catch.
+                // It can hold most of the code, and any finding of the with_parents near a listed line is a catch.
                 range.files.iter_mut().filter(|file| file.path != last.path).for_each(|file| file.head_lines.clear());
                 Change { method: "fix_parent".into(), bias: Some(bias.into()), fallback_reasons: Some(doubts), ..range }
             }
@@ -159,7 +159,7 @@ impl Tracer<'_> {
     /// From `base` to the commit of `head`, labelled with the function that holds its line there.
     fn change(&self, base: &str, head: &Origin) -> Result<Change> {
         let code = self.code(&head.commit);
-        let functions = ParsedFile::read(self.sources, &code, &head.path)?.and_then(|listing| listing.functions);
+        let functions = ParsedFile::read(self.sources, &code, &head.path)?.and_then(|parsed| parsed.functions);
         let function = functions.as_deref().and_then(|functions| Function::at(functions, head.line));
         Ok(Change {
             kind: "vulnerability".into(),
@@ -174,8 +174,8 @@ impl Tracer<'_> {
     }
 
     fn parents(&self, commit: &str) -> Result<Vec<String>> {
-        let family = self.fix.history.git(&["rev-list", "--parents", "--max-count=1", commit, "--"])?;
-        Ok(family.split_whitespace().skip(1).map(str::to_owned).collect())
+        let with_parents = self.fix.history.git(&["rev-list", "--parents", "--max-count=1", commit, "--"])?;
+        Ok(with_parents.split_whitespace().skip(1).map(str::to_owned).collect())
     }
 
     fn code(&self, commit: &str) -> Code {
