@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 /// A scratch folder to run sastmark in, with a cache of its own.
 pub(crate) struct Project {
@@ -39,6 +41,25 @@ impl Project {
 
     pub(crate) fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    #[track_caller]
+    pub(crate) fn read_json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Runs git in one of the project's folders, and gives what it prints.
+    #[track_caller]
+    pub(crate) fn git(&self, folder: &str, args: &[&str]) -> String {
+        Ran::from(self.git_command(folder).args(args)).exits(0).stdout.trim().to_owned()
+    }
+
+    /// Git without the developer's own settings, such as signing and hooks.
+    pub(crate) fn git_command(&self, folder: &str) -> Command {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.test"]);
+        git.current_dir(self.path(folder)).env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GIT_DIR");
+        git
     }
 
     pub(crate) fn command(&self, args: &[&str]) -> Command {
@@ -118,4 +139,33 @@ pub(crate) fn shared_json(name: &str) -> Value {
 pub(crate) fn assert_close(actual: &Value, expected: f64, tolerance: f64) {
     let value = actual.as_f64().unwrap_or_else(|| panic!("{actual} is no number"));
     assert!((value - expected).abs() <= tolerance, "{value} is not {expected}");
+}
+
+/// A metric's value, to four decimals. The metric must be there, even if it has no value.
+#[track_caller]
+pub(crate) fn rounded_metric(score: &Value, name: &str) -> Option<f64> {
+    let value = score["metrics"].get(name).unwrap_or_else(|| panic!("no metric {name}"))["value"].as_f64();
+    value.map(|value| (value * 1e4).round() / 1e4)
+}
+
+/// The outcomes of a scanner's cases, with spaces between them.
+pub(crate) fn outcomes(scanner: &Value) -> String {
+    let cases = scanner["cases"].as_array().unwrap().iter();
+    cases.map(|case| case["outcome"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+/// The digest that pools and ledgers use: of compact JSON with sorted keys.
+pub(crate) fn digest(mut value: Value) -> String {
+    value.sort_all_objects();
+    hex::encode(Sha256::digest(value.to_string()))
+}
+
+/// The limit only ends a test that hangs.
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(120), "never saw that {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }

@@ -54,14 +54,13 @@ fn every_example_prints_what_its_page_shows() {
 
 #[test]
 fn an_example_with_a_wrong_number_fails() {
-    // Overwriting would mend the page.
-    if std::env::var_os("TRYCMD").is_some() {
-        return;
-    }
     let (project, page) = (Project::new(), std::fs::read_to_string(in_checkout("docs/pools.md")).unwrap());
     project.write("right.md", &page).write("wrong.md", page.replace("1064 ordinary", "1065 ordinary"));
     run(&[project.path("right.md")]);
-    assert!(std::panic::catch_unwind(|| run(&[project.path("wrong.md")])).is_err());
+    let has_failed = std::panic::catch_unwind(|| run(&[project.path("wrong.md")])).is_err();
+    // With `TRYCMD=overwrite`, the wrong number is corrected instead.
+    let is_corrected = page.contains("1064 ordinary") && project.read("wrong.md") == project.read("right.md");
+    assert!(has_failed || is_corrected);
 }
 
 #[test]

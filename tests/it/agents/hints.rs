@@ -44,8 +44,9 @@ fn a_frozen_suite_notices_the_flag() {
     let project = telling_suite();
     project.run(&["freeze", "-s", "control"]).exits(0);
     assert!(project.json(&["run", "-s", "control"], 0)["pre_registered"].is_string());
-    let ran = project.run(&["run", "-s", "control", "--no-hints", "--format", "json"]);
-    assert!(ran.code == Some(2) || ran.json()["pre_registered"].is_null(), "{ran:?}");
+    let result = project.json(&["run", "-s", "control", "--no-hints"], 0);
+    assert!(result["pre_registered"].is_null());
+    assert!(result["exploratory"].to_string().contains("the scanned code"), "{}", result["exploratory"]);
 }
 
 /// Each file of the copy that a scanner gets, with its text.

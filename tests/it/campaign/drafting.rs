@@ -286,9 +286,7 @@ fn a_commit_that_removes_a_dangerous_call_is_listed() {
 fn a_short_id_or_a_branch_works_in_a_sha256_repository() {
     let project = Project::new();
     std::fs::create_dir_all(project.path("repos/app")).unwrap();
-    let mut init = std::process::Command::new("git");
-    init.args(["init", "--quiet", "--initial-branch=main", "--object-format=sha256"]);
-    assert!(init.current_dir(project.path("repos/app")).status().unwrap().success());
+    project.git("repos/app", &["init", "--quiet", "--initial-branch=main", "--object-format=sha256"]);
     let repository = Repository::new(&project, "app");
     let vulnerable = repository.commit(0, "Start", &[("app.py", FLAWED)]);
     assert_eq!(repository.commit(1, "Fix", &[("app.py", FIXED)]).len(), 64);

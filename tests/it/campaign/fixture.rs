@@ -1,10 +1,8 @@
 //! Repositories with a flaw and its fix, and a scanner that flags every line that calls `eval`.
 
-use std::process::Command;
-
 use serde_json::Value;
 
-use crate::common::Project;
+use crate::common::{Project, Ran};
 
 pub(crate) const FLAWED: &str = "def load(text):\n    return eval(text)\n\n\ndef greet(name):\n    return name\n";
 pub(crate) const MENDED: &str = "def load(text):\n    return int(text)\n\n\ndef greet(name):\n    return name\n";
@@ -33,15 +31,9 @@ impl<'a> Repository<'a> {
 
     pub(crate) fn git(&self, args: &[&str], day: u32) -> String {
         let date = format!("@{} +0000", 1_600_000_000 + day * 86_400);
-        let output = Command::new("git")
-            .args(["-c", "user.name=Test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"])
-            .args(args)
-            .current_dir(self.url())
-            .envs([("GIT_AUTHOR_DATE", &date), ("GIT_COMMITTER_DATE", &date)])
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        let mut git = self.project.git_command(&self.name);
+        git.args(args).envs([("GIT_AUTHOR_DATE", &date), ("GIT_COMMITTER_DATE", &date)]);
+        Ran::from(&mut git).exits(0).stdout.trim().to_owned()
     }
 
     pub(crate) fn commit(&self, day: u32, message: &str, files: &[(&str, &str)]) -> String {

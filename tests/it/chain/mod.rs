@@ -8,7 +8,7 @@ mod origin;
 
 use serde_json::{Value, json};
 
-use crate::common::Project;
+use crate::common::{Project, rounded_metric as metric};
 
 /// `shop` crosses three services and `vault` is blocked. The last flow of each is safe.
 const FLOWS: &str = "\
@@ -68,11 +68,6 @@ fn project(results: &[Value]) -> Project {
 
 fn score(results: &[Value]) -> Value {
     project(results).json(&["score", "flows.csv", "r.sarif"], 0)["scanners"][0].take()
-}
-
-fn metric(score: &Value, name: &str) -> Option<f64> {
-    let value = score["metrics"].get(name).unwrap_or_else(|| panic!("no metric {name}"))["value"].as_f64();
-    value.map(|value| (value * 1e4).round() / 1e4)
 }
 
 fn triple(score: &Value) -> [Option<f64>; 3] {

@@ -1,10 +1,8 @@
 //! A scanner whose rules are lines of `ID PATTERN`, and a repository to keep it in.
 
-use std::process::Command;
-
 use serde_json::Value;
 
-use crate::common::{Project, Ran};
+use crate::common::Project;
 
 /// It notes each start in `$LOG`, and fails on code that holds a file named `crash`.
 const SCRIPT: &str = r#"
@@ -33,9 +31,7 @@ pub(super) fn project(rules: &str) -> Project {
 
 #[track_caller]
 pub(crate) fn git(project: &Project, folder: &str, args: &[&str]) -> String {
-    let mut git = Command::new("git");
-    git.current_dir(project.path(folder)).args(["-c", "user.name=t", "-c", "user.email=t@example.invalid"]).args(args);
-    Ran::from(&mut git).exits(0).stdout.trim().to_owned()
+    project.git(folder, args)
 }
 
 /// Commits all of a folder, and gives the commit.

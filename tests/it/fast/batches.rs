@@ -1,10 +1,9 @@
 //! What can go wrong in a batch: a crash, a time-out, rules that go by paths, and a kill.
 
 use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 use super::rig::{Cases, FIXED, FLAWED, Files, outcomes, verdicts};
-use crate::common::Ran;
+use crate::common::{Ran, wait_until};
 
 /// Two cases. The second one's fix also changes `extra.py`, which holds `mark` after it.
 fn two_cases(site: &str, mark: &str) -> Cases {
@@ -92,11 +91,7 @@ fn a_run_that_is_killed_in_a_batch_resumes_with_the_unfinished_targets_alone() {
     cases.project.write("hold", "");
     let mut run =
         cases.command(&["--fast", "--jobs", "1"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let began = Instant::now();
-    while cases.starts().len() < 3 {
-        assert!(began.elapsed() < Duration::from_secs(120), "the third batch never started");
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    wait_until("the third batch starts", || cases.starts().len() >= 3);
     run.kill().and_then(|()| run.wait()).unwrap();
     std::fs::remove_file(cases.project.path("hold")).unwrap();
     let resumed = cases.run(&["--fast", "--resume"], 0);

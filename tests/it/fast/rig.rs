@@ -4,6 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+pub(super) use crate::common::outcomes;
 use crate::common::{Project, Ran};
 
 /// Flags each line of a Python file that holds `FLAG`, and lists the files that it read. `BEFORE` may end it early.
@@ -44,7 +45,7 @@ impl Cases {
     /// A case in a repository of its own: the code, the fix, and then the benign change. Its site is `site::find`.
     pub(super) fn add(&mut self, id: &str, site: &str, commits: [Files; 3]) -> &mut Self {
         std::fs::create_dir_all(self.project.path(id)).unwrap();
-        self.git(id, &["init", "--quiet"]);
+        self.project.git(id, &["init", "--quiet"]);
         let [vulnerable, fixed, tip] = commits.map(|files| self.commit(id, files));
         self.population += &format!(
             "[[case]]\nid = {id:?}\nrepo = {id:?}\nlanguage = 'python'\nfamily = 'injection'\nvulnerable = {vulnerable:?}\n\
@@ -52,13 +53,6 @@ impl Cases {
         );
         self.project.write("population.toml", &self.population);
         self
-    }
-
-    pub(super) fn git(&self, repository: &str, args: &[&str]) -> String {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.test"]).args(args);
-        git.current_dir(self.project.path(repository)).env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GIT_DIR");
-        Ran::from(&mut git).exits(0).stdout.trim().to_owned()
     }
 
     fn commit(&self, repository: &str, files: Files) -> String {
@@ -69,9 +63,9 @@ impl Cases {
                 std::fs::remove_file(self.project.path(&path)).unwrap();
             }
         }
-        self.git(repository, &["add", "--all"]);
-        self.git(repository, &["commit", "--quiet", "--message=change"]);
-        self.git(repository, &["rev-parse", "HEAD"])
+        self.project.git(repository, &["add", "--all"]);
+        self.project.git(repository, &["commit", "--quiet", "--message=change"]);
+        self.project.git(repository, &["rev-parse", "HEAD"])
     }
 
     pub(super) fn command(&self, flags: &[&str]) -> Command {
@@ -106,9 +100,4 @@ pub(super) fn verdicts(scanner: &Value) -> Vec<Value> {
     let names = ["quiet", "fixed_alert", "benign_alert", "matches", "fixed_matches", "benign_findings", "pins"];
     let of_case = |case: &Value| json!([case["id"], case["outcome"], names.map(|name| &case["details"][name])]);
     scanner["cases"].as_array().unwrap().iter().map(of_case).collect()
-}
-
-pub(super) fn outcomes(scanner: &Value) -> String {
-    let cases = scanner["cases"].as_array().unwrap().iter();
-    cases.map(|case| case["outcome"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
 }

@@ -91,7 +91,7 @@ fn a_scanner_without_per_file_gets_whole_trees_in_the_same_run() {
 
 /// Whether any repository in the cache holds the file's content.
 fn is_fetched(cases: &Cases, repository: &str, path: &str) -> bool {
-    let blob = cases.git(repository, &["rev-parse", &format!("HEAD:{path}")]);
+    let blob = cases.project.git(repository, &["rev-parse", &format!("HEAD:{path}")]);
     let folders = std::fs::read_dir(cases.project.path("cache/git")).unwrap().map(|entry| entry.unwrap().path());
     folders.filter(|folder| folder.is_dir()).any(|folder| {
         let mut git = std::process::Command::new("git");
@@ -126,7 +126,7 @@ fn an_absent_image_fails_no_case_and_absent_code_does() {
     cases.add("shop", "app.py", [&code, &fix, &[("README.md", "two\n")]]);
     cases.run(&["--out", "full"], 0);
     let remove = |file: &str| {
-        let blob = cases.git("shop", &["rev-parse", &format!("HEAD:{file}")]);
+        let blob = cases.project.git("shop", &["rev-parse", &format!("HEAD:{file}")]);
         std::fs::remove_file(cases.project.path(&format!("shop/.git/objects/{}/{}", &blob[..2], &blob[2..]))).unwrap();
     };
     let outcome = |mut command: std::process::Command, code| {

@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::shop::{assert_verdict, sarif, warns};
+use super::shop::{assert_verdict, sarif};
 use crate::common::{Project, Ran};
 
 const VERSIONS: [&str; 2] = ["1.0.0", "1.0.1"];
@@ -78,7 +78,7 @@ fn wheels_are_checked_matched_by_site_and_fetched_once() {
     project.write("population.toml", population("PyPI", "shop.py::run", &wheels));
     let first = score(&project, "shop.py", &environment, 0);
     assert_verdict(&first["cases"][0], "detected", "matches by a declared site; quiet after the fix");
-    assert!(warns(&first, "1 of 1 cases have no benign pair"));
+    assert!(crate::agents::says(&first, "note", "1 of 1 cases have no benign pair"));
     std::fs::remove_dir_all(&index).unwrap();
     assert_eq!(score(&project, "shop.py", &environment, 0), first);
 }

@@ -1,10 +1,8 @@
 //! A small repository with a fix and an ordinary change, and reports on its six pins.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::common::{Project, Ran};
+use crate::common::Project;
 
 pub(super) const PINS: [&str; 6] = ["vulnerable_a", "vulnerable_b", "fixed_a", "fixed_b", "benign_base", "benign_tip"];
 
@@ -45,16 +43,16 @@ impl Shop {
         project.write("shop/app.py", app("db.execute('SELECT * FROM t WHERE id = ' + request.args['id'])"));
         project.write("shop/helpers.py", helpers("pass")).write("shop/other.py", function("", "find", 5, "pass"));
         project.write("shop/tests/test_app.py", "check(1)\n").write("shop/README.md", "one\n");
-        git(&project, &["init", "--quiet"]);
+        project.git("shop", &["init", "--quiet"]);
         let vulnerable = commit(&project);
 
         project.write("shop/app.py", app("db.execute('SELECT * FROM t WHERE id = ?', [request.args['id']])"));
-        git(&project, &["mv", "helpers.py", "support.py"]);
+        project.git("shop", &["mv", "helpers.py", "support.py"]);
         project.write("shop/support.py", helpers("return 1")).write("shop/added.py", "guard()\n");
         project.write("shop/tests/test_app.py", "check(2)\n").write("shop/README.md", "two\n");
         let fixed = commit(&project);
 
-        git(&project, &["mv", "other.py", "renamed.py"]);
+        project.git("shop", &["mv", "other.py", "renamed.py"]);
         project.write("shop/support.py", format!("{}{}", function("", "fresh", 10, "pass"), helpers("return 1")));
         let tip = commit(&project);
         let shop = Self { project, commits: [vulnerable, fixed, tip] };
@@ -95,17 +93,10 @@ impl Shop {
     }
 }
 
-fn git(project: &Project, args: &[&str]) -> String {
-    let mut git = Command::new("git");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.test"]).args(args);
-    git.current_dir(project.path("shop")).env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GIT_DIR");
-    Ran::from(&mut git).exits(0).stdout.trim().to_owned()
-}
-
 fn commit(project: &Project) -> String {
-    git(project, &["add", "--all"]);
-    git(project, &["commit", "--quiet", "--message=change"]);
-    git(project, &["rev-parse", "HEAD"])
+    project.git("shop", &["add", "--all"]);
+    project.git("shop", &["commit", "--quiet", "--message=change"]);
+    project.git("shop", &["rev-parse", "HEAD"])
 }
 
 pub(super) fn sarif(found: &[Found]) -> Value {
@@ -130,5 +121,5 @@ pub(super) fn assert_verdict(case: &Value, outcome: &str, reason: &str) {
 }
 
 pub(super) fn warns(scanner: &Value, text: &str) -> bool {
-    scanner["notices"].as_array().unwrap().iter().any(|notice| notice["message"].as_str().unwrap().contains(text))
+    crate::agents::says(scanner, "warning", text)
 }

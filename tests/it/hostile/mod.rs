@@ -18,6 +18,7 @@ fn capped(project: &Project, args: &[&str]) -> Ran {
     command
         .args(["-c", r#"ulimit -d 262144 && ulimit -t 60 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_sastmark")])
         .args(args);
+    command.env("SASTMARK_CACHE", project.path("cache"));
     // Each thread's stack counts towards the cap.
     Ran::from(command.current_dir(project.path("")).env("RAYON_NUM_THREADS", "2"))
 }

@@ -8,7 +8,7 @@ mod scoring;
 
 use serde_json::{Value, json};
 
-use crate::common::Project;
+use crate::common::{Project, rounded_metric as metric};
 
 const SHOP: &str = "\
 id: shop
@@ -35,11 +35,6 @@ fn score(key: &str, findings: &[Value]) -> Value {
     let project = Project::new();
     project.write("key", key).write("r.jsonl", lines(findings));
     project.json(&["score", "key", "r.jsonl"], 0)["scanners"][0].take()
-}
-
-fn metric(score: &Value, name: &str) -> Option<f64> {
-    let value = score["metrics"].get(name).unwrap_or_else(|| panic!("no metric {name}"))["value"].as_f64();
-    value.map(|value| (value * 1e4).round() / 1e4)
 }
 
 fn outcomes(score: &Value) -> Vec<String> {

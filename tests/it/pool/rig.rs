@@ -1,9 +1,9 @@
 //! Repositories with an advisory to build pools from, and made-up pools with scored reports.
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::campaign::fixture::{FLAWED, MENDED, Repository};
+pub(super) use crate::common::digest;
 use crate::common::{Project, Ran};
 
 pub(super) const POOL: &str = "pool/pool-p1.toml";
@@ -67,11 +67,6 @@ pub(super) fn advisories(project: &Project, file: &str) -> Vec<String> {
         rows(project, file).iter().filter_map(|row| row["advisory"].as_str().map(String::from)).collect();
     ids.sort();
     ids
-}
-
-pub(super) fn digest(mut value: Value) -> String {
-    value.sort_all_objects();
-    hex::encode(Sha256::digest(value.to_string()))
 }
 
 /// Three slices of ten repositories, each with a vulnerable and an ordinary change between made-up commits.

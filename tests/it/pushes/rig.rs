@@ -1,11 +1,9 @@
 //! Builds repositories, their pool, and scanners whose findings the code itself dictates.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
-use crate::common::Project;
+pub(crate) use crate::common::outcomes;
+use crate::common::{Project, digest};
 
 pub(crate) const POOL: &str = "pool/pool-p1.toml";
 
@@ -32,12 +30,7 @@ impl<'a> Repository<'a> {
     }
 
     fn git(&self, args: &[&str]) -> String {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=Real Author", "-c", "user.email=real@example.invalid"]).args(args);
-        let output =
-            git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.project.path(&self.name)).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        self.project.git(&self.name, args)
     }
 
     /// An empty text removes its file.
@@ -87,11 +80,6 @@ impl<'a> Repository<'a> {
 
 pub(crate) fn injection(path: &str) -> Value {
     json!({ "family": "injection", "path": path })
-}
-
-fn digest(mut value: Value) -> String {
-    value.sort_all_objects();
-    hex::encode(Sha256::digest(value.to_string()))
 }
 
 /// Writes a frozen pool. A row with `private = true` becomes a pointer.
@@ -147,11 +135,6 @@ pub(crate) fn reported(project: &Project, repositories: &[(&str, &[Value])]) {
 
 pub(crate) fn found(cwe: u32, score: Option<f64>) -> Value {
     json!([{ "path": "a.py", "line": 1, "rule": "r", "cwe": cwe, "score": score }])
-}
-
-pub(crate) fn outcomes(scanner: &Value) -> String {
-    let cases = scanner["cases"].as_array().unwrap().iter();
-    cases.map(|case| case["outcome"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
 }
 
 pub(crate) fn fraction(metric: &Value) -> String {

@@ -96,7 +96,9 @@ fn tables_change_no_reported_cwe() {
 #[ignore = "needs ../shared"]
 fn every_owasp_report_gives_its_format_and_count() {
     let project = Project::new();
-    for expected in shared_json("data/owasp/expected.json")["reports"].as_array().unwrap() {
+    let reports = shared_json("data/owasp/expected.json")["reports"].take();
+    assert_eq!(reports.as_array().unwrap().len(), 17);
+    for expected in reports.as_array().unwrap() {
         let file = expected["report"].as_str().unwrap();
         let report = read(&project, &[&shared(&format!("data/owasp/{file}"))]);
         assert_eq!(report["format"], expected["format"], "{file}");

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+pub(super) use crate::common::wait_until;
 use crate::common::{Project, Ran};
 
 pub(super) const KEY: &str =
@@ -103,15 +103,6 @@ pub(super) fn nap() -> String {
 pub(super) fn sleepers(nap: &str) -> usize {
     let listing = Ran::from(Command::new("ps").args(["-A", "-o", "args="])).exits(0).stdout;
     listing.lines().filter(|line| line.trim_end() == format!("sleep {nap}")).count()
-}
-
-#[track_caller]
-pub(super) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(120), "never saw that {what}");
-        std::thread::sleep(Duration::from_millis(5));
-    }
 }
 
 pub(super) fn make_executable(file: &Path) {

@@ -21,12 +21,7 @@ fn with_no_scanner_named_the_installed_presets_that_fit_are_used() {
 fn folders_commits_and_reports_join_in_one_run_that_resumes() {
     let project = Project::new();
     project.write("blog/index.php", FLAW).write("shop/pay.php", FLAW);
-    let git = |arguments: &str| {
-        let mut git = std::process::Command::new("git");
-        git.args(["-c", "user.name=t", "-c", "user.email=t@example.test"]).args(arguments.split(' '));
-        Ran::from(git.current_dir(project.path("shop"))).exits(0).stdout
-    };
-    let commit = ["init -q", "add .", "commit -qm x", "rev-parse HEAD"].map(git)[3].trim().to_owned();
+    let commit = crate::diff::rig::commit(&project, "shop");
     let shop = format!("file://{}@{commit}", project.path("shop").display());
     project.write("py.toml", "command = ['false']\nlanguages = ['python']\n");
     let survey = ["survey", "blog", &shop, "--lane", "local", "-s", "quick", "-s", "py.toml"];

@@ -99,7 +99,7 @@ fn a_token_is_good_for_its_own_scan_alone() {
 }
 
 #[test]
-fn only_three_endpoints_are_forwarded_and_no_redirect_is_followed() {
+fn only_known_endpoints_are_forwarded_and_no_redirect_is_followed() {
     let elsewhere = Server::new(hello);
     let location = format!("Location: {}/chat/completions\r\n", elsewhere.url);
     let server =

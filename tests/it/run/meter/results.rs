@@ -1,32 +1,18 @@
 //! Spend, the training cut-off and recorded calls, as results show them.
 
-use std::process::Command;
-
 use serde_json::json;
 
 use super::rig::{Run, Server, hello, lending};
-use crate::common::{Project, Ran};
+use crate::common::Project;
+use crate::diff::rig::commit;
 use crate::views::browser::Browser;
-
-fn commit(project: &Project, text: &str) -> String {
-    project.write("repo/case1.py", text);
-    let git = |args: &[&str]| {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.test"]).args(args);
-        git.current_dir(project.path("repo")).env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GIT_DIR");
-        Ran::from(&mut git).exits(0).stdout.trim().to_owned()
-    };
-    git(&["init", "--quiet"]);
-    git(&["add", "--all"]);
-    git(&["commit", "--quiet", "--message=change"]);
-    git(&["rev-parse", "HEAD"])
-}
 
 /// A smoke test of one call; `old`, detected at one call a pin; and `recent`, missed at two. A call costs $41.
 fn metered() -> Project {
     let project = lending(&Server::new(hello).table("training_cutoff = '2024-06-30'"));
     let case = |(id, family, published): (&str, &str, &str)| {
-        let [vulnerable, fixed] = ["a", "b"].map(|side| commit(&project, &format!("{id}_{side}()\n")));
+        let [vulnerable, fixed] =
+            ["a", "b"].map(|side| commit(project.write("repo/case1.py", format!("{id}_{side}()\n")), "repo"));
         format!(
             "[[case]]\nid = '{id}'\nrepo = 'repo'\nfamily = '{family}'\npublished = {published}\n\
              vulnerable = '{vulnerable}'\nfixed = '{fixed}'\nsites = ['case1.py::<global>']\n"
