@@ -111,5 +111,5 @@ class Refusals(Case):
 
 
 def unzipped(content: bytes) -> bytes:
-    """A parcel, or what follows a receipt's first line."""
+    """An input bundle, or what follows a result bundle's first line."""
     return gzip.decompress(content[content.index(b"\x1f\x8b") :])

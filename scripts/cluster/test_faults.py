@@ -104,7 +104,7 @@ class Faults(Case):
         run.kill()
         run.wait()
         finished, running = held.pop(), held[0]
-        wait_until("a receipt is in the store", lambda: f"{finished.job}.receipt" in self.store.names())
+        wait_until("a result bundle is in the store", lambda: f"{finished.job}.receipt" in self.store.names())
         self.control.must("DELETE", f"{JOBS}/{finished.job}?propagationPolicy=Background")
         self.before(lambda _pod, _container: None)
         run = self.start("--resume")

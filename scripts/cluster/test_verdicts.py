@@ -62,17 +62,17 @@ class Repositories(Case):
             for secret in [*secrets, "X-Amz", "127.0.0.1"]:
                 self.assertNotIn(secret.encode(), seen)
 
-    def keep_parcels(self) -> list[list[str]]:
-        """The names in each parcel from now on."""
-        parcels = []
+    def keep_input_bundles(self) -> list[list[str]]:
+        """The names in each input bundle from now on."""
+        bundles = []
 
         def look(pod: Pod, container: str) -> None:
             if container == "fetch":
                 with tarfile.open(fileobj=io.BytesIO(self.store.get(f"sastmark/{pod.job}.parcel"))) as archive:
-                    parcels.append(archive.getnames())
+                    bundles.append(archive.getnames())
 
         self.before(look)
-        return parcels
+        return bundles
 
     def test_a_public_repository_is_fetched_by_the_pod_and_a_private_one_is_sent(self) -> None:
         commit, url = self.repository()[1], self.serve()
@@ -81,10 +81,10 @@ class Repositories(Case):
             suite = f"key = 'key.csv'\nscanners = ['mine.toml']\nsource = {{ git = '{origin}', commit = '{commit}' }}"
             self.project.write("sastmark.toml", suite)
             self.project.write("stderr", "")
-            parcels = self.keep_parcels()
+            bundles = self.keep_input_bundles()
             result = self.dispatch()
             self.assertEqual(result["scanners"][0]["counts"]["tp"], 1)
-            self.assertEqual("code/app.py" in parcels[-1], not is_public, parcels)
+            self.assertEqual("code/app.py" in bundles[-1], not is_public, bundles)
             self.assert_sound(result)
         self.assert_blind(commit, url, "served")
 
@@ -124,9 +124,9 @@ class Repositories(Case):
         self.project.write("private/pool-p1.toml", f"{pointer}\n{row}\n{change(base, head, 'larkspur.py')}")
         command = "command = ['sh', 'scan.sh', '{report}', '{rules}', '{head}']"
         self.project.write("mine.toml", f"{command}\nrules = 'rules'\nlanguages = ['python']")
-        arguments, parcels = ["pool-p1.toml", "--scanner=mine.toml"], self.keep_parcels()
+        arguments, bundles = ["pool-p1.toml", "--scanner=mine.toml"], self.keep_input_bundles()
         result = self.dispatch(*arguments)
-        self.assertLessEqual({"base/larkspur.py", "code/larkspur.py"}, set(parcels[-1]))
+        self.assertLessEqual({"base/larkspur.py", "code/larkspur.py"}, set(bundles[-1]))
         (record,) = self.project.records().values()
         self.assertEqual((result["scanners"][0]["counts"]["caught"], record["facts"]["files_offered"]), (1, 1))
         kept = [path for path in (self.project.folder / "sastmark.out").rglob("*") if path.is_file()]
