@@ -95,8 +95,7 @@ fn an_old_run_and_its_key_are_read_without_a_table_that_came_later() {
 
 #[test]
 fn a_published_run_opens_and_the_log_of_its_freeze_goes_on() {
-    let project = crate::common::Project::new();
-    project.copy_in("tests/stored/logged", ".");
+    let project = super::copy_of("logged");
     let published = project.json(&["report", "published"], 0);
     assert_eq!(published["run_number"], 2);
     assert_eq!(published["scanners"][0]["counts"]["tp"], 1);

@@ -2,18 +2,13 @@
 
 use serde_json::json;
 
+use super::copy_of;
 use crate::agents::says;
-use crate::common::{Project, assert_close};
-
-fn stored() -> Project {
-    let project = Project::new();
-    project.copy_in("tests/stored/metered", ".");
-    project
-}
+use crate::common::assert_close;
 
 #[test]
 fn a_judged_run_and_its_published_copy_keep_their_checks_spend_and_warnings() {
-    let project = stored();
+    let project = copy_of("metered");
     for run in ["run", "published"] {
         let result = project.json(&["report", run], 3);
         let (cheap, dear) = (&result["scanners"][0], &result["scanners"][1]);
@@ -30,7 +25,7 @@ fn a_judged_run_and_its_published_copy_keep_their_checks_spend_and_warnings() {
 
 #[test]
 fn a_slice_that_was_run_stays_used() {
-    let project = stored();
+    let project = copy_of("metered");
     let status = project.json(&["pool", "status", "pool/pool-p1.toml"], 0);
     assert!(status.to_string().contains("(run)"), "{status}");
     project.run(&["pool", "adopt", "pool/pool-p1.toml", "--decision", "idea"]).exits(2).says("slice");

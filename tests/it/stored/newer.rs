@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::{POOL, stored};
+use super::{POOL, copy_of, stored};
 use crate::common::in_checkout;
 
 const RUN_LABELLED: &[&str] = &["run", "labelled", "--scanner", "grep.toml"];
@@ -17,6 +17,7 @@ fn readers(path: &str) -> Vec<Vec<&str>> {
         ["runs", _, "key", "sastmark.freeze.json"] => vec![vec!["verify", run]],
         ["runs", ..] => vec![vec!["report", run], vec!["verify", run]],
         ["labelled", _] => vec![RUN_LABELLED.to_vec()],
+        // Only a run would read it, which needs the repository. `labelled` has the same format.
         ["fixes", "population.results.jsonl"] => vec![],
         ["fixes", _] => vec![vec!["freeze", "fixes/population.toml"]],
         ["pool", ..] => vec![vec!["pool", "status", POOL]],
@@ -51,6 +52,26 @@ fn every_stored_file_that_has_a_version_is_refused_at_the_next() {
     }
     assert!(tried > 100, "{tried}");
     assert!(accepted.is_empty(), "{}", accepted.join("\n"));
+}
+
+#[test]
+fn so_is_each_file_that_the_first_release_did_not_have() {
+    let version = Regex::new(r#"("(?:version|sastmark_\w+)": ?)[12]\b"#).unwrap();
+    for (set, folder, command) in [
+        ("fast", "sources/trees", &["report", "."][..]),
+        ("fast", "reports/shop--fixed_a/fast", &["findings", "reports/shop--fixed_a/fast"]),
+        ("metered", "run/review/matches", &["report", "run"]),
+        ("metered", "pool/records-p1", &["pool", "status", POOL]),
+        ("options", "runs/annotations/key", &["report", "runs/annotations"]),
+        ("options", "runs/survey/key", &["report", "runs/survey"]),
+    ] {
+        let project = copy_of(set);
+        let name = project.path(folder).read_dir().unwrap().next().unwrap().unwrap().file_name();
+        let name = name.to_str().unwrap();
+        let path = format!("{folder}/{name}");
+        project.write(&path, &*version.replace(&project.read(&path), "${1}9"));
+        project.run(command).exits(2).says(name).says("version 9");
+    }
 }
 
 #[test]

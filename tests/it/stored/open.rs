@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{POOL, stored};
-use crate::common::{Project, assert_close};
+use super::{POOL, assert_kept, copy_of, stored};
+use crate::common::{Project, assert_close, outcomes};
 
 /// Scores a run again, holds it to its stored result, and gives its scanners.
 fn reported(project: &Project, run: &str) -> Value {
     let folder = format!("runs/{run}");
-    let then: Value = serde_json::from_str(&project.read(&format!("{folder}/result.json"))).unwrap();
+    let then = project.read_json(&format!("{folder}/result.json"));
     let mut now = project.json(&["report", &folder], 0);
     for field in ["protocol", "key", "rule", "pre_registered", "exploratory"] {
         assert_kept(field, &then[field], &now[field]);
@@ -22,33 +22,12 @@ fn reported(project: &Project, run: &str) -> Value {
     now["scanners"].take()
 }
 
-/// Later releases may add fields.
-fn assert_kept(place: &str, then: &Value, now: &Value) {
-    match then {
-        // The correction `benign-gate-without-pair` changes this one.
-        Value::Object(gate) if gate.get("metric").is_some_and(|metric| metric == "benign_alerts") => {}
-        Value::Object(fields) => {
-            fields.iter().for_each(|(name, then)| assert_kept(&format!("{place}.{name}"), then, &now[name]));
-        }
-        Value::Array(items) => {
-            assert_eq!(now.as_array().map(Vec::len), Some(items.len()), "{place}");
-            items.iter().enumerate().for_each(|(at, then)| assert_kept(place, then, &now[at]));
-        }
-        Value::Number(number) => assert_close(now, number.as_f64().unwrap(), 1e-12),
-        _ => assert_eq!(now, then, "{place}"),
-    }
-}
-
-fn outcomes(scanner: &Value) -> Vec<&str> {
-    scanner["cases"].as_array().unwrap().iter().map(|case| case["outcome"].as_str().unwrap()).collect()
-}
-
 #[test]
 fn a_labelled_run_with_its_spend_and_its_calls() {
     let project = stored();
     let scanners = reported(&project, "labelled");
-    assert_eq!(outcomes(&scanners[0]), ["tp", "fn", "fp", "tn"]);
-    assert_eq!(outcomes(&scanners[1]), ["tp", "fn", "tn", "tn"]);
+    assert_eq!(outcomes(&scanners[0]), "tp fn fp tn");
+    assert_eq!(outcomes(&scanners[1]), "tp fn tn tn");
     // 100 tokens at $100 a million, and 10 at $500.
     assert_close(&scanners[1]["metrics"]["usd"]["value"], 0.015, 1e-12);
     project.run(&["report", "runs/labelled", "--gate"]).exits(0).says("pre-registered");
@@ -70,7 +49,7 @@ fn a_run_of_given_reports_and_its_key() {
 fn a_fixes_run_with_its_verdicts() {
     let project = stored();
     let scanner = &reported(&project, "fixes")[0];
-    assert_eq!(outcomes(scanner), ["detected"]);
+    assert_eq!(outcomes(scanner), "detected");
     assert_eq!(json!(["quiet_recall", "precision"].map(|name| &scanner["metrics"][name]["value"])), json!([1.0, 0.5]));
     project.run(&["explain", "runs/fixes", "shop"]).exits(0).says("def load(text):");
     project.run(&["review", "runs/fixes", "--status"]).exits(0).says("first and second 1 of 2 0.33 1.00");
@@ -87,6 +66,36 @@ fn a_pushes_run_with_a_private_repository() {
         project.run(&["explain", "runs/pushes", scanner["cases"][0]["id"].as_str().unwrap()]).exits(0).says("caught");
     }
     assert_eq!(project.json(&["compare", "runs/pushes"], 0)["tests"][0]["cases"], 2);
+}
+
+#[test]
+fn a_chain_with_its_second_file_and_a_hunt_with_its_times() {
+    let project = copy_of("protocols-v1");
+    let chain = project.json(&["report", "chain"], 0)["scanners"][0].take();
+    assert_eq!(outcomes(&chain), "tp tn");
+    assert_eq!(chain["metrics"]["chain_score"]["value"], 1.0);
+    let hunt = project.json(&["report", "hunt"], 0)["scanners"][0].take();
+    assert_eq!(outcomes(&hunt), "found missed");
+    assert_eq!(
+        hunt["cases"][0]["details"]["seconds"],
+        project.read_json("hunt/scans/shop/hunter/1.json")["arrivals"][0]
+    );
+}
+
+/// `report` would write the result anew, so these are verified first.
+#[test]
+fn the_results_of_the_later_sets_verify_as_they_were_stored() {
+    for (set, runs) in [
+        ("protocols-v1", &["chain", "hunt"][..]),
+        ("survey-v1", &["run"]),
+        ("logged", &["published"]),
+        ("metered", &["run", "published"]),
+    ] {
+        let project = copy_of(set);
+        for run in runs {
+            project.run(&["verify", run]).exits(0);
+        }
+    }
 }
 
 #[test]
