@@ -58,7 +58,7 @@ impl Scan {
         self.report.as_ref().map_or(&[], |report| &report.findings)
     }
 
-    /// The same scan with other findings. Its file lists are left behind: they change reasons, and no rate.
+    /// The same scan with other findings. Its lists of files and problems are left behind, so every file counts as read.
     pub(crate) fn with_findings(&self, findings: Vec<Finding>) -> Self {
         let report = |report: &Report| Report {
             format: report.format,

@@ -151,3 +151,17 @@ fn an_unknown_family_is_refused_unless_the_suite_defines_it() {
     shop.project.write("sastmark.toml", "key = 'population.toml'\n[families]\nsql = [89]\n");
     assert_eq!(shop.project.json(&["score", ".", "reports"], 0)["scanners"][0]["counts"]["detected"], 1);
 }
+
+#[test]
+fn a_shadow_rule_is_quiet_after_the_fix_only_if_the_flagged_file_was_read() {
+    let shop = Shop::new();
+    let mut flagged = sarif(&[SINK]);
+    flagged["runs"][0]["results"][0]["properties"] = json!({"shadow": true});
+    for (read, quiet_recall) in [("app.py", 1.0), ("support.py", 0.0)] {
+        shop.reports("one", [&[]; 6]);
+        PINS[..2].iter().for_each(|pin| shop.report("one", pin, &flagged));
+        PINS[2..4].iter().for_each(|pin| shop.report("one", pin, &sarif_of(&[], &[read])));
+        let metrics = &shop.score(&[], 0)["shadow"]["metrics"];
+        assert_eq!([&metrics["recall"]["value"], &metrics["quiet_recall"]["value"]], [1.0, quiet_recall], "{read}");
+    }
+}
