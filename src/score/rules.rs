@@ -1,6 +1,7 @@
 //! Each protocol's own match rule, the published ones, and the user's departures from them.
 
-use crate::domain::protocol::Protocol;
+use crate::domain::edition::corrections::corrected;
+use crate::domain::protocol::{Basis, Protocol};
 use crate::domain::rule::{FindingPlace, Leftovers, Pairing, Place, Rule, RuleSet, Weakness};
 use crate::domain::settings::Matching;
 use crate::error::{Error, Result};
@@ -33,7 +34,7 @@ pub(crate) fn rule_in_force(protocol: Protocol, matching: &Matching) -> Result<R
         cwe: matching.cwe.unwrap_or(base.cwe),
         min_severity: matching.min_severity,
         tables: matching.tables.unwrap_or(base.tables),
-        finding_place: matching.place.filter(|place| can_stand_at(base, *place)).unwrap_or_default(),
+        finding_place: finding_place(protocol, base, matching.place.unwrap_or_default()),
         ..base
     })
 }
@@ -61,6 +62,19 @@ fn check_fit(protocol: Protocol, matching: &Matching) -> Result<()> {
     }
 }
 
+/// The user's `--place`, or `start` where the protocol has no use for it.
+fn finding_place(protocol: Protocol, rule: Rule, wanted: FindingPlace) -> FindingPlace {
+    match protocol.layout().basis {
+        Basis::Cases if can_stand_at(rule, wanted) => wanted,
+        // Findings are merged into issues by their first lines.
+        Basis::Issues if wanted != FindingPlace::Start => {
+            corrected!("place-in-surveys");
+            FindingPlace::Start
+        }
+        Basis::Cases | Basis::Issues => FindingPlace::Start,
+    }
+}
+
 /// Published rules place a finding in their own way, and so do `fixes` and `pushes`.
 pub(crate) fn can_stand_at(rule: Rule, place: FindingPlace) -> bool {
     let is_open = match rule.place {
@@ -73,17 +87,15 @@ pub(crate) fn can_stand_at(rule: Rule, place: FindingPlace) -> bool {
 
 /// A warning for each choice that plays no part in the rule.
 pub(crate) fn ignored_choices(rule: Rule, matching: &Matching) -> Vec<String> {
-    let (has_lines, has_weakness, has_hunks) = match rule.place {
-        Place::Lines => (true, true, false),
-        Place::Case => (false, true, false),
-        Place::Change | Place::Push => (true, true, true),
-        Place::Keywords => (false, false, false),
+    let (has_lines, can_skip_tests) = match rule.place {
+        Place::Change => (true, true),
+        Place::Lines | Place::Push => (true, false),
+        Place::Case | Place::Keywords => (false, false),
     };
     let ignored = [
         matching.lines.filter(|_| !has_lines).map(|lines| format!("--lines {lines}")),
-        matching.cwe.filter(|_| !has_weakness).map(|_| "--cwe".to_owned()),
         matching.place.filter(|place| *place != rule.finding_place).map(|place| format!("--place {}", place.name())),
-        matching.test_files.filter(|counts| !counts && !has_hunks).map(|_| "--no-test-files".to_owned()),
+        matching.test_files.filter(|counts| !counts && !can_skip_tests).map(|_| "--no-test-files".to_owned()),
     ];
     let warn = |choice| format!("`{choice}` is ignored, since it plays no part in the match rule in force ({rule})");
     ignored.into_iter().flatten().map(warn).collect()

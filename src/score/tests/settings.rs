@@ -10,11 +10,11 @@ use crate::domain::finding::Severity;
 use crate::domain::metric::{Count, Metric, Unit};
 use crate::domain::protocol::Protocol;
 use crate::domain::report::Status;
-use crate::domain::rule::{RuleSet, Weakness};
+use crate::domain::rule::{FindingPlace, RuleSet, Weakness};
 use crate::domain::scorecard::GateState::{self, Met, NotMet, Pending};
 use crate::domain::scorecard::ScannerScore;
 use crate::domain::settings::{Bounds, Matching};
-use crate::score::{check_settings, gates, rule_in_force};
+use crate::score::{check_settings, gates, ignored_choices, rule_in_force};
 
 /// Why the settings are refused; empty if they are not.
 pub(super) fn refusal(fixture: &Fixture, callbacks: &[&str]) -> String {
@@ -44,6 +44,23 @@ fn flags_depart_from_the_protocols_rule() {
     let matching = Matching { cwe, min_severity, lines: Some(7), tables: Some(false), ..Matching::default() };
     let rule = rule_in_force(Protocol::Baseline, &matching).unwrap();
     assert_eq!((Some(rule.cwe), rule.min_severity, rule.lines, rule.tables), (cwe, min_severity, 7, false));
+}
+
+#[test]
+fn a_flag_is_called_ignored_just_where_it_changes_nothing() {
+    let exact = Matching { cwe: Some(Weakness::Exact), ..Matching::default() };
+    let without_tests = Matching { test_files: Some(false), ..Matching::default() };
+    let by_region = Matching { place: Some(FindingPlace::Region), ..Matching::default() };
+    for (protocol, matching, is_ignored) in [
+        (Protocol::Hunt, &exact, false),
+        (Protocol::Fixes, &without_tests, false),
+        (Protocol::Pushes, &without_tests, true),
+        (Protocol::Baseline, &by_region, false),
+        (Protocol::Survey, &by_region, true),
+    ] {
+        let warnings = ignored_choices(rule_in_force(protocol, matching).unwrap(), matching);
+        assert_eq!(warnings.len(), usize::from(is_ignored), "{protocol:?}: {warnings:?}");
+    }
 }
 
 #[test]
