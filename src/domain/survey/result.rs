@@ -139,7 +139,7 @@ pub(crate) struct RuleIssues {
     pub(crate) rule: String,
     pub(crate) issues: usize,
     pub(crate) in_scope: usize,
-    /// In the sample or outside it.
+    /// Of the issues in scope, sampled or not.
     pub(crate) judged: usize,
     pub(crate) judged_true: usize,
 }

@@ -8,6 +8,7 @@ use crate::domain::finding::Location;
 use crate::domain::protocol::{Outcome, Protocol};
 use crate::domain::rule::Rule;
 use crate::domain::scorecard::{Cited, SCHEMA};
+use crate::domain::words::counted;
 use crate::error::{Error, Result};
 
 const CONTEXT: u32 = 12;
@@ -80,8 +81,10 @@ impl<'a> IssuePool<'a> {
         let mut findings = Vec::new();
         for member in issue.members.iter().filter(|member| member.scanner == scanner) {
             let off = member.finding.location.line.zip(issue.claim.line).map_or(0, |(own, line)| own.abs_diff(line));
-            let place =
-                if off == 0 { "on the issue's line".to_owned() } else { format!("{off} from the issue's line") };
+            let place = match off {
+                0 => "on the issue's line".to_owned(),
+                lines => format!("{} from the issue's line", counted(lines as usize, "line")),
+            };
             findings.push(Examined {
                 scan: (scans.len() > 1).then(|| format!("repeat {}", self.scanners[scanner].scans[member.scan].repeat)),
                 finding: Cited::from(member.finding),

@@ -1,5 +1,7 @@
 //! The recommendation for one target. Where the verdicts are too few to support one, there is none.
 
+use std::collections::BTreeSet;
+
 use super::estimate::MIN_TRUE;
 use super::{IssuePool, Member, MergedIssue, Tallies};
 use crate::domain::metric::Metric;
@@ -47,10 +49,15 @@ impl IssuePool<'_> {
         })
     }
 
-    /// The rules that many verdicts call false, and none true.
+    /// The rules that many verdicts in scope call false, and that no verdict calls true, in scope or outside it.
     pub(super) fn always_false(&self, issues: &[MergedIssue]) -> Vec<RuleIssues> {
+        let true_issues = issues.iter().filter(|issue| issue.is_true() && !issue.is_set_aside);
+        let true_rules: BTreeSet<(&str, &str)> = true_issues
+            .flat_map(|issue| &issue.members)
+            .filter_map(|member| Some((self.name(member.scanner), member.finding.rule.as_deref()?)))
+            .collect();
         let mut rules = self.rules(issues);
-        rules.retain(|rule| rule.judged >= MIN_FALSE && rule.judged_true == 0);
+        rules.retain(|rule| rule.judged >= MIN_FALSE && !true_rules.contains(&(&*rule.scanner, &*rule.rule)));
         rules
     }
 

@@ -11,9 +11,14 @@ use crate::domain::survey::SurveyKey;
 use crate::score::Scan;
 use crate::stats::interval::proportion;
 
+/// The true and the false positives that a partial key itself gives.
+fn decided_by_key(counts: &Counts) -> [f64; 2] {
+    [count::TP, count::FP].map(|name| counts.get(name).map_or(0.0, |count| count.0))
+}
+
 /// A partial key's sample estimates a scanner's precision as a whole, so no review will give that of a group.
 fn settle_precision(group: &mut Group, issues_to_judge: usize) {
-    let [tp, fp] = [count::TP, count::FP].map(|name| group.counts.get(name).map_or(0.0, |count| count.0));
+    let [tp, fp] = decided_by_key(&group.counts);
     let Some(precision) = group.metrics.get_mut(metric::PRECISION) else { return };
     if precision.note.as_deref() == Some(note::PENDING) {
         *precision = if issues_to_judge == 0 { proportion(tp, tp + fp) } else { Metric::default() };
@@ -117,7 +122,7 @@ impl IssuePool<'_> {
         for (name, count) in [(count::SAMPLED, counts.sampled), (count::JUDGED, counts.judged)] {
             score.counts.insert(name.into(), Count(count as f64));
         }
-        let [tp, fp] = [count::TP, count::FP].map(|name| score.counts.get(name).map_or(0.0, |count| count.0));
+        let [tp, fp] = decided_by_key(&score.counts);
         let own = self.issues.iter().filter(|issue| self.covers(issue.class));
         // The key's counts are means over repeats, so the issues must be too.
         let issues: f64 = own.map(|issue| self.share_of_repeats(scanner, issue)).sum();

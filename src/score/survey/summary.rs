@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::estimate::MIN_TRUE;
 use super::{IssuePool, MergedIssue, Tallies};
+use crate::domain::edition::corrections::corrected;
 use crate::domain::review::{JudgeKind, Judgement};
 use crate::domain::scan::Ending;
 use crate::domain::scorecard::Notice;
@@ -114,9 +115,14 @@ impl IssuePool<'_> {
                 let counts = rules.entry(rule).or_default();
                 counts.issues += 1;
                 counts.in_scope += usize::from(self.covers(issue.class));
-                if !issue.is_set_aside {
-                    counts.judged += usize::from(issue.verdict.is_some() && self.covers(issue.class));
+                if issue.is_set_aside {
+                    continue;
+                }
+                if self.covers(issue.class) {
+                    counts.judged += usize::from(issue.verdict.is_some());
                     counts.judged_true += usize::from(issue.is_true());
+                } else if issue.is_true() {
+                    corrected!("rule-verdicts-in-scope");
                 }
             }
         }

@@ -244,3 +244,16 @@ fn one_true_issue_in_hundreds_is_not_rounded_to_none_and_details_show_every_rule
     assert_eq!(rule_rows(&project.run(&["report"]).exits(0).says("tool 0.4%").stdout), 5);
     assert_eq!(rule_rows(&project.run(&["report", "--details"]).exits(0).stdout), 7);
 }
+
+#[test]
+fn a_true_verdict_in_a_test_file_keeps_its_rule_on_and_is_not_among_the_rules_counts() {
+    for (is_true_in_test, always_false) in [(false, 1), (true, 0)] {
+        let project = Project::new();
+        let own = (1..=8).map(|nth| ("app.py", 20 * nth, "shell", 78));
+        project.write("tool.sarif", sarif(&Vec::from_iter(own.chain([("tests/test_app.py", 5, "shell", 78)]))));
+        let result = project.json(&["survey", "--report", "tool.sarif"], 0);
+        let survey = &judge(&project, &result, |issue| Some(is_true_in_test && issue["class"] == "test"))["survey"];
+        assert_eq!([&survey["rules"][0]["judged"], &survey["rules"][0]["judged_true"]], [8, 0]);
+        assert_eq!(survey["targets"][0]["always_false"].as_array().unwrap().len(), always_false);
+    }
+}
