@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Evaluator;
 use crate::domain::finding::Finding;
+use crate::domain::protocol::Protocol;
 use crate::domain::scorecard::Notice;
 use crate::score::Scan;
 use crate::score::matcher::Matcher;
@@ -15,8 +16,12 @@ pub(super) fn warnings(evaluator: &Evaluator, scans: &[Scan]) -> impl Iterator<I
 
 fn too_many_families(evaluator: &Evaluator, scans: &[Scan]) -> Option<String> {
     let matcher = Matcher::new(evaluator.rule, &evaluator.families);
-    let answers = &evaluator.key.answers;
-    let by_family = answers.population().is_some() || answers.pool().is_some();
+    let by_family = match evaluator.key.answers.protocol() {
+        Protocol::Fixes | Protocol::Pushes => true,
+        Protocol::Labelled | Protocol::Baseline | Protocol::Chain | Protocol::Hunt => false,
+        // Such a finding becomes an issue like any other, and a judge decides on it.
+        Protocol::Survey => return None,
+    };
     let is_refused =
         |finding: &&Finding| matcher.names_too_many(finding, by_family) && finding.details().family.is_none();
     let refused: Vec<&Finding> = scans.iter().flat_map(Scan::findings).filter(is_refused).collect();

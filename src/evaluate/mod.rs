@@ -56,7 +56,7 @@ pub(crate) fn evaluate_on(evaluator: &Evaluator) -> Result<Scorecard> {
     let scores: Vec<Result<_>> =
         parallel::map(evaluator.evidence.scanners.iter(), |scanner| scanner::score(evaluator, scanner)).collect();
     let mut scorecard = evaluator.scorecard(scores.into_iter().collect::<Result<_>>()?);
-    contamination::compare_with_control(scorecard.protocol.layout(), &mut scorecard.scanners);
+    contamination::compare_with_control(scorecard.protocol.layout_under(scorecard.rule), &mut scorecard.scanners);
     protocols::finish_scorecard(evaluator, &mut scorecard)?;
     Ok(scorecard)
 }

@@ -162,3 +162,12 @@ fn a_failed_scan_leads_and_is_no_count_of_zero() {
     let ran = project.run(&["survey", "--report", "reports"]).exits(3);
     ran.says("This survey is incomplete: scans of blog failed").says("blog 1 1 failed");
 }
+
+#[test]
+fn a_finding_of_many_families_is_an_issue_and_is_not_said_to_lose_its_credit() {
+    let project = Project::new();
+    project.write("tool.jsonl", r#"{"path": "app.py", "line": 3, "cwes": [89, 79, 22]}"#);
+    let result = project.json(&["survey", "--report", "tool.jsonl"], 0);
+    assert_eq!(result["issues"][0]["findings"][0]["cwes"].as_array().unwrap().len(), 3);
+    assert!(!result["scanners"][0]["notices"].to_string().contains("three or more families"));
+}

@@ -65,3 +65,14 @@ fn only_a_key_of_places_can_be_partial() {
     project.write("cases.csv", "# test name,category,real vulnerability,cwe\nBenchmarkTest00001,sqli,true,89\n");
     project.run(&["score", "cases.csv", "quiet.sarif", "--partial-key"]).exits(2).says("`labelled`");
 }
+
+#[test]
+fn a_scanner_with_less_recall_than_the_control_gets_the_warning() {
+    let project = pentest();
+    project.write(
+        "control.sarif",
+        project.read("broad.sarif").replace(r#""name":"tool""#, r#""name":"sastmark control""#),
+    );
+    let result = project.json(&["score", "key.csv", "quiet.sarif", "control.sarif", "--partial-key"], 0);
+    assert!(scanner(&result, "quiet")["notices"].to_string().contains("beats it on recall"));
+}
