@@ -71,45 +71,40 @@ pub(crate) struct TargetKey {
     pub(crate) annotations: Option<Annotations>,
 }
 
-/// One target's sheet, among a key's sheets, which are in the order of their targets.
-pub(super) fn sheet_of<'a>(sheets: &'a [TargetKey], target: &str) -> Option<&'a TargetKey> {
-    sheets.binary_search_by(|sheet| sheet.target.as_str().cmp(target)).ok().map(|at| &sheets[at])
+/// One target's answers. `keys` are in the order of their targets.
+pub(super) fn key_of<'a>(keys: &'a [TargetKey], target: &str) -> Option<&'a TargetKey> {
+    keys.binary_search_by(|key| key.target.as_str().cmp(target)).ok().map(|at| &keys[at])
 }
 
 impl KeyTargets for Vec<TargetKey> {
     fn targets(&self) -> Vec<Target> {
-        self.iter()
-            .map(|sheet| Target { id: sheet.target.clone(), code: sheet.code.clone(), ..Target::default() })
-            .collect()
+        self.iter().map(|key| Target { id: key.target.clone(), code: key.code.clone(), ..Target::default() }).collect()
     }
 
     fn files(&self, target: &str) -> Vec<Text> {
-        let sheets = sheet_of(self, target).into_iter();
-        sheets
-            .flat_map(|sheet| sheet.entries.iter().flat_map(Entry::paths).chain(&sheet.other_files))
-            .cloned()
-            .collect()
+        let Some(key) = key_of(self, target) else { return Vec::new() };
+        key.entries.iter().flat_map(Entry::paths).chain(&key.other_files).cloned().collect()
     }
 
     fn has_bare_names(&self) -> bool {
-        self.iter().any(|sheet| sheet.has_bare_names)
+        self.iter().any(|key| key.has_bare_names)
     }
 
     fn cases(&self) -> usize {
-        self.iter().flat_map(|sheet| &sheet.entries).filter(|entry| !entry.left_out).count()
+        self.iter().flat_map(|key| &key.entries).filter(|entry| !entry.left_out).count()
     }
 
     fn narrow(&mut self, only: &GlobMatcher) {
-        self.retain_mut(|sheet| {
-            if sheet.target != super::target::SOLE_TARGET && only.is_match(&sheet.target) {
+        self.retain_mut(|key| {
+            if key.target != super::target::SOLE_TARGET && only.is_match(&key.target) {
                 return true;
             }
-            for entry in &mut sheet.entries {
+            for entry in &mut key.entries {
                 let is_named =
                     [&entry.id].into_iter().chain(&entry.group).chain(entry.paths()).any(|name| only.is_match(&**name));
                 entry.left_out = !is_named;
             }
-            sheet.entries.iter().any(|entry| !entry.left_out)
+            key.entries.iter().any(|entry| !entry.left_out)
         });
     }
 }

@@ -8,7 +8,7 @@ use globset::{Glob, GlobMatcher};
 use super::Text;
 use super::annotation::Annotations;
 use super::chain::ChainKey;
-use super::entry::{Entry, TargetKey, sheet_of};
+use super::entry::{Entry, TargetKey, key_of};
 use super::hunt::Hunt;
 use super::pool::Pool;
 use super::population::Population;
@@ -91,15 +91,19 @@ impl Answers {
 
     /// The annotations that a target's key was made of.
     pub(crate) fn annotations(&self, target: &str) -> Option<&Annotations> {
-        let Self::Baseline(keys) = self else { return None };
-        sheet_of(keys, target)?.annotations.as_ref()
+        match self {
+            Self::Baseline(keys) => key_of(keys, target)?.annotations.as_ref(),
+            Self::Labelled(_) | Self::Chain(_) | Self::Hunt(_) | Self::Fixes(_) | Self::Pushes(_) | Self::Survey(_) => {
+                None
+            }
+        }
     }
 
     /// A target's entries, in the protocols whose keys are lists of them.
     pub(crate) fn entries(&self, target: &str) -> &[Entry] {
         match self {
             Self::Labelled(keys) | Self::Baseline(keys) => {
-                sheet_of(keys, target).map_or(&[], |target_key| &target_key.entries)
+                key_of(keys, target).map_or(&[], |target_key| &target_key.entries)
             }
             Self::Chain(_) | Self::Hunt(_) | Self::Fixes(_) | Self::Pushes(_) | Self::Survey(_) => &[],
         }

@@ -12,6 +12,7 @@ use crate::domain::protocol::Outcome;
 use crate::domain::scorecard::{Case, Notice, ScannerScore, Scorecard};
 use crate::error::Result;
 use crate::score::Scan;
+use crate::score::identity::RuleAtLine;
 use crate::stats::interval::proportion;
 use crate::store::MatchCheck;
 
@@ -52,8 +53,8 @@ fn matches_of(case: &Case, scans: &[Scan]) -> Vec<MatchedFinding> {
     let is_own =
         |scan: &&Scan| details.pins.iter().any(|own| Pin::VULNERABLE.contains(&own.pin) && own.target == scan.target);
     let is_match = |finding: &&Finding| {
-        let place = (&finding.location.path, finding.location.line, &finding.rule);
-        details.matches.iter().any(|it| (&it.path, it.line, &it.rule) == place)
+        let mut listed = details.matches.iter().map(|it| RuleAtLine(it.path.as_deref(), it.line, it.rule.as_deref()));
+        listed.any(|listed| listed == RuleAtLine::of(finding))
     };
     let matched = |finding: &Finding| MatchedFinding {
         case: case.id.clone(),

@@ -9,8 +9,7 @@ use crate::domain::metric::names::{count, metric};
 use crate::domain::report::Status;
 use crate::domain::rule::Weakness;
 use crate::domain::scan::{ScannerEvidence, ScannerProfile};
-use crate::domain::scorecard::Notice;
-use crate::domain::scorecard::{Group, ScannerScore};
+use crate::domain::scorecard::{Group, Notice, ScannerScore};
 use crate::error::Result;
 use crate::score::{self, Scan, custom, gates};
 
@@ -56,9 +55,7 @@ pub(super) fn score(evaluator: &Evaluator, scanner: &ScannerEvidence) -> Result<
         // Shadow rules may reach families that the scanner doesn't declare.
         let profile = ScannerProfile { families: None, ..scanner.profile.clone() };
         let mut shadow = score::score(&evaluator.key.answers, &on_trial, &evaluator.context(evaluator.rule, &profile));
-        if let Some(population) = evaluator.key.answers.population() {
-            score::fixes::splits::add(population, &mut shadow);
-        }
+        protocols::finish_shadow_score(&evaluator.key.answers, &mut shadow);
         score.shadow = Some(Group {
             name: "shadow rules".into(),
             counts: shadow.counts,

@@ -1,6 +1,9 @@
 //! When two findings are "the same". Each answer is a key to compare by, and each says why it can't be another.
 //!
 //! The message is left out where it can be, since it may quote a line number or be worded anew by a model in each scan.
+//!
+//! Two answers lie in `domain/`, since layers below this one need them: `Finding::identity`, for a finding that was
+//! written twice, and `Claim`, for what a review judges.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;

@@ -78,7 +78,7 @@ pub(crate) fn check_settings(answers: &Answers, settings: &Settings, callbacks: 
 fn check_families(answers: &Answers, families: &Families) -> Result<()> {
     let known: Vec<&str> = families.names().map(|name| &**name).collect();
     let unknown = match answers {
-        Answers::Baseline(sheets) => (sheets.iter().flat_map(|sheet| &sheet.entries))
+        Answers::Baseline(keys) => (keys.iter().flat_map(|key| &key.entries))
             .filter(|entry| entry.cwes.is_empty())
             .filter_map(|entry| Some(("entry", &entry.id, entry.family.as_deref()?)))
             .find(|(.., family)| !known.contains(family)),

@@ -73,6 +73,9 @@ pub(crate) mod metric {
     pub(crate) const CATCH_RATE: &str = "catch_rate";
     pub(crate) const FALSE_ALARM_RATE: &str = "false_alarm_rate";
     pub(crate) const COVERAGE: &str = "coverage";
+    pub(crate) const CATCH_RATE_CLUSTERED: &str = "catch_rate_clustered";
+    pub(crate) const FALSE_ALARM_RATE_CLUSTERED: &str = "false_alarm_rate_clustered";
+    pub(crate) const COVERAGE_CLUSTERED: &str = "coverage_clustered";
     pub(crate) const FAMILY_ALARM_RATE: &str = "family_alarm_rate";
     pub(crate) const CATCH_AT_1: &str = "catch_at_1";
     pub(crate) const CATCH_AT_5: &str = "catch_at_5";

@@ -67,14 +67,20 @@ impl Outcome {
 
     /// Whether the scanner got the case right.
     pub(crate) fn is_right(self) -> bool {
-        matches!(
-            self,
-            Self::Tp | Self::Tn | Self::Found | Self::DecoyClean | Self::Detected | Self::Caught | Self::Quiet
-        )
+        match self {
+            Self::Tp | Self::Tn | Self::Found | Self::DecoyClean | Self::Detected | Self::Caught | Self::Quiet => true,
+            Self::Fp | Self::Fn | Self::Missed | Self::DecoyFlagged | Self::Unstable | Self::FalseAlarm => false,
+            Self::Unanswered | Self::NotCovered | Self::NotRun | Self::Failed => false,
+        }
     }
 
     /// Whether the case holds a vulnerability, as against safe code or a decoy.
     pub(crate) fn is_vulnerable(self) -> bool {
-        !matches!(self, Self::Fp | Self::Tn | Self::DecoyClean | Self::DecoyFlagged | Self::FalseAlarm | Self::Quiet)
+        match self {
+            Self::Tp | Self::Fn | Self::Found | Self::Missed | Self::Detected | Self::Unstable | Self::Caught => true,
+            Self::Fp | Self::Tn | Self::DecoyClean | Self::DecoyFlagged | Self::FalseAlarm | Self::Quiet => false,
+            // An ordinary push can end so too, which `Case::is_vulnerable` allows for.
+            Self::Unanswered | Self::NotCovered | Self::NotRun | Self::Failed => true,
+        }
     }
 }

@@ -58,8 +58,14 @@ pub(super) fn split_shared_report(answers: &Answers, whole: Scan, stored: &[&Sto
 
 /// Adds to a scanner's scans what only the source facts tell.
 pub(super) fn complete_scans(evaluator: &Evaluator, scans: &mut [Scan]) {
-    if evaluator.key.answers.population().is_some() {
-        fixes::add_files_offered(evaluator, scans);
+    match &evaluator.key.answers {
+        Answers::Fixes(_) => fixes::add_files_offered(evaluator, scans),
+        Answers::Labelled(_)
+        | Answers::Baseline(_)
+        | Answers::Chain(_)
+        | Answers::Hunt(_)
+        | Answers::Pushes(_)
+        | Answers::Survey(_) => {}
     }
 }
 
@@ -70,6 +76,19 @@ pub(super) fn finish_score(evaluator: &Evaluator, scans: &[Scan], score: &mut Sc
             splits::add(population, score);
             fixes::add_completion_and_gates(evaluator, population, scans, score);
         }
+        Answers::Labelled(_)
+        | Answers::Baseline(_)
+        | Answers::Chain(_)
+        | Answers::Hunt(_)
+        | Answers::Pushes(_)
+        | Answers::Survey(_) => {}
+    }
+}
+
+/// Gives the score of a scanner's shadow rules the same kind of intervals as its own.
+pub(super) fn finish_shadow_score(answers: &Answers, shadow: &mut ScannerScore) {
+    match answers {
+        Answers::Fixes(population) => splits::add(population, shadow),
         Answers::Labelled(_)
         | Answers::Baseline(_)
         | Answers::Chain(_)

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::RESULT;
 use super::differences::{Difference, ROUNDING};
 use crate::domain::edition::{Edition, corrections};
+use crate::domain::protocol::Outcome;
 use crate::domain::verified::{Gravity, VerifyProblem};
 
 /// Fields that hold sentences for people, which any release may reword.
@@ -110,8 +111,9 @@ fn counts_match_cases(scanner: &Value) -> bool {
     // With repeats, a count is a mean and an outcome a majority.
     let Some(cases) = scanner["cases"].as_array().filter(|_| scanner["repeats"].is_null()) else { return true };
     // `fp` also counts findings that belong to no case.
-    let outcomes = ["tp", "fn", "tn", "detected", "unstable", "missed", "caught"];
-    outcomes.into_iter().all(|outcome| {
+    let outcomes =
+        [Outcome::Tp, Outcome::Fn, Outcome::Tn, Outcome::Detected, Outcome::Unstable, Outcome::Missed, Outcome::Caught];
+    outcomes.into_iter().map(Outcome::name).all(|outcome| {
         let listed = cases.iter().filter(|case| case["outcome"] == outcome).count();
         scanner["counts"][outcome].as_f64().is_none_or(|count| count == listed as f64)
     })

@@ -19,10 +19,13 @@ const MAX_NAMED: usize = 3;
 /// Whether a change is in a rate's denominator, and if so whether in its numerator.
 type Trial = fn(&Verdict) -> Option<bool>;
 
-const RATES: [(&str, Trial); 3] = [
-    (metric::CATCH_RATE, |verdict| verdict.is_vulnerable().then(|| verdict.is_flagged())),
-    (metric::FALSE_ALARM_RATE, |verdict| (!verdict.is_vulnerable()).then(|| verdict.is_flagged())),
-    (metric::COVERAGE, |verdict| Some(verdict.is_covered())),
+/// Each rate's name, its name with a clustered interval, and what it counts.
+const RATES: [(&str, &str, Trial); 3] = [
+    (metric::CATCH_RATE, metric::CATCH_RATE_CLUSTERED, |verdict| verdict.is_vulnerable().then(|| verdict.is_flagged())),
+    (metric::FALSE_ALARM_RATE, metric::FALSE_ALARM_RATE_CLUSTERED, |verdict| {
+        (!verdict.is_vulnerable()).then(|| verdict.is_flagged())
+    }),
+    (metric::COVERAGE, metric::COVERAGE_CLUSTERED, |verdict| Some(verdict.is_covered())),
 ];
 
 /// `vulnerable` and `ordinary` are the rates' denominators, so they leave out what failed or is missing.
@@ -44,7 +47,7 @@ pub(super) fn counts(verdicts: &[&Verdict]) -> Counts {
 /// Each rate with Wilson's interval, and again with one that is clustered by repository.
 pub(super) fn metrics(verdicts: &[&Verdict]) -> Metrics {
     let (mut plain, mut clustered) = (Metrics::new(), Metrics::new());
-    for (name, trial) in RATES {
+    for (name, clustered_name, trial) in RATES {
         let mut by_repository: BTreeMap<&str, (f64, f64)> = BTreeMap::new();
         for (verdict, is_hit) in verdicts.iter().filter(|it| it.is_usable()).filter_map(|it| Some((it, trial(it)?))) {
             let (hits, all) = by_repository.entry(&verdict.repository.id).or_default();
@@ -53,7 +56,7 @@ pub(super) fn metrics(verdicts: &[&Verdict]) -> Metrics {
         let clusters: Vec<_> = by_repository.into_values().collect();
         let (hits, all) = clusters.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         plain.insert(name.to_owned(), proportion(hits, all));
-        clustered.insert(format!("{name}_clustered"), clustered_proportion(&clusters));
+        clustered.insert(clustered_name.to_owned(), clustered_proportion(&clusters));
     }
     plain.into_iter().chain(clustered).collect()
 }
