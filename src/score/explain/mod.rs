@@ -66,8 +66,12 @@ pub(super) fn weakness(matcher: &Matcher, entry: &Entry, finding: &Finding) -> C
     let by_family = matcher.rule.cwe == Weakness::Family || entry.cwes.is_empty();
     let list = |names: Vec<&str>| if names.is_empty() { "no family".to_owned() } else { names.join(" or ") };
     let cwes = confusion::cwe_list(&finding.sorted_cwes());
-    let detail = if matcher.rule.cwe == Weakness::Any || entry.cwes.is_empty() && entry.family.is_none() {
+    let detail = if let Some(wanted) = &entry.rule {
+        format!("{}; the key wants the rule {wanted}", finding.rule.as_deref().unwrap_or("no rule"))
+    } else if matcher.rule.cwe == Weakness::Any || entry.cwes.is_empty() && entry.family.is_none() {
         format!("{cwes}; any weakness counts")
+    } else if !is_met && finding.details().family.is_none() && matcher.names_too_many(finding, entry.family.is_some()) {
+        format!("{cwes}; CWEs that span three or more families get credit in none")
     } else if by_family {
         let families = matcher.families.of_finding(finding);
         let mut wanted: Vec<&str> = matcher.families_of(entry).map(|family| &**family).collect();

@@ -86,6 +86,18 @@ fn the_weakness_condition_says_what_was_compared() {
     assert_eq!(remark(Weakness::Exact, &[], Some("crypto"), &[22]), "path (CWE-22); the case is crypto");
     assert_eq!(remark(Weakness::Exact, &[], None, &[22]), "CWE-22; any weakness counts");
     assert_eq!(remark(Weakness::Any, &[89], None, &[22]), "CWE-22; any weakness counts");
+    assert_eq!(
+        remark(Weakness::Family, &[89], None, &[22, 79, 89]),
+        "CWE-22, CWE-79, CWE-89; CWEs that span three or more families get credit in none"
+    );
+}
+
+#[test]
+fn an_entry_that_names_a_rule_says_that_rules_were_compared() {
+    let own = Entry { rule: Some("shell".into()), ..entry("e", Vulnerable, "a.py", &[]) };
+    let trace = baseline::fixture(&[own]).explain("e", &[sole(&[finding("a.py", &[78]).rule("eval")])]);
+    assert_eq!(examined(&trace), ["a.py +place -weakness"]);
+    assert_eq!(remarks(&trace, "weakness"), ["eval; the key wants the rule shell"]);
 }
 
 #[test]
