@@ -10,7 +10,7 @@ use camino::Utf8Path;
 use serde_json::{Value, json};
 
 use self::differences::Differences;
-use super::evaluate;
+use super::{Evaluator, evaluate_on};
 use crate::domain::scorecard::{SCHEMA, Scorecard};
 use crate::domain::verified::{Gravity, Verified, VerifyProblem};
 use crate::domain::words::counted;
@@ -59,15 +59,18 @@ fn recompute(
 ) -> Result<usize> {
     let evidence = store::open(folder)?;
     tracing::debug!("scoring the stored reports again, with the tables {}", evidence.setup.edition.tables);
-    let mut scorecard = evaluate(&evidence)?;
-    if evidence.setup.has_filtered_key {
+    let key = crate::keys::of_run(&evidence)?;
+    // The freeze covers the key as it is written, and scoring narrows it and resolves its sites.
+    let has_filtered_key = evidence.setup.has_filtered_key;
+    let doubts = if has_filtered_key { Vec::new() } else { freeze::doubts_of_run(&evidence, &key)? };
+    let mut scorecard = evaluate_on(&Evaluator::new(&evidence, key)?)?;
+    if has_filtered_key {
         let message = "it was published with a filtered key, so its freeze and its choice of sample can't be checked";
         problems.push(VerifyProblem::new(Gravity::Doubt, "freeze", "the run", message));
-    } else {
-        for doubt in freeze::doubts_of_run(&evidence, &crate::keys::of_run(&evidence)?)? {
-            let message = format!("it claims to be pre-registered, but {doubt}");
-            problems.push(VerifyProblem::fault("freeze", "the run", message));
-        }
+    }
+    for doubt in doubts {
+        let message = format!("it claims to be pre-registered, but {doubt}");
+        problems.push(VerifyProblem::fault("freeze", "the run", message));
     }
     let is_page_right = std::fs::read(folder.join(PAGE)).ok() == Some(page(&scorecard));
     if is_page_right
