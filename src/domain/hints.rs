@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::key::Answers;
-use super::paths::file_name;
+use super::paths::{file_name, tails};
 use super::target::Target;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,8 +44,7 @@ impl HintRemoval {
 
     /// A key may give only the end of a path.
     pub(crate) fn holds_an_entry(&self, path: &str) -> bool {
-        let mut tails = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]));
-        tails.any(|tail| self.files.contains(tail))
+        tails(path).any(|tail| self.files.contains(tail))
             || path.split('/').chain([stem(file_name(path))]).any(|name| self.cases.contains(&fold(name)))
     }
 }

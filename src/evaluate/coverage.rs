@@ -135,7 +135,7 @@ fn lesser_problems(scans: &[Scan]) -> Option<Notice> {
 
 fn files_in_words(files: usize, scans: usize) -> String {
     let over = if scans > 1 { " (over all scans)" } else { "" };
-    format!("{files} file{}{over}", if files == 1 { "" } else { "s" })
+    format!("{}{over}", counted(files, "file"))
 }
 
 /// A gate on `completion` can't be met by a scanner that doesn't say what it read, which few agents do.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 
-use super::resolve;
+use super::key_paths;
 use crate::domain::family::Families;
 use crate::domain::key::Key;
 use crate::domain::paths::Resolver;
@@ -42,9 +42,9 @@ impl<'a> Evaluator<'a> {
             pool.keep_slice(settings.pushes.slice)?;
         }
         let is_present = |name: &&str| evidence.scanners.iter().any(|scanner| scanner.profile.name == *name);
-        if let Some(stranger) = settings.pushes.scanners().find(|name| !is_present(name)) {
+        if let Some(unknown) = settings.pushes.scanners().find(|name| !is_present(name)) {
             let doubt =
-                format!("a threshold or a held-out score is given for `{stranger}`, which is no scanner of this run");
+                format!("a threshold or a held-out score is given for `{unknown}`, which is no scanner of this run");
             key.notices.push(Notice::warning(doubt));
         }
         if let Some(only) = &evidence.setup.only {
@@ -55,8 +55,7 @@ impl<'a> Evaluator<'a> {
             let doubt = "this sastmark lacks the built-in tables that the run was made with, so it uses its own";
             key.notices.push(Notice::warning(doubt));
         }
-        let strangers = resolve::align_key(&mut key.answers, &evidence.sources);
-        key.notices.extend(strangers);
+        key.notices.extend(key_paths::align_key(&mut key.answers, &evidence.sources));
         let rule = score::rule_in_force(key.answers.protocol(), &settings.matching)?;
         key.notices.extend(score::ignored_choices(rule, &settings.matching).into_iter().map(Notice::warning));
         let outline = key.answers.outline();

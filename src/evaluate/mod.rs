@@ -12,6 +12,7 @@ mod gaming;
 mod gather;
 mod given;
 mod key_in_code;
+mod key_paths;
 mod matches;
 mod prepare;
 mod protocols;

@@ -1,4 +1,4 @@
-//! Brings the paths of reports and keys onto the same files, and says where that fails.
+//! Brings the paths of reports onto the files of the key and the source, and says where that fails.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,14 +7,12 @@ use indexmap::IndexSet;
 
 use super::roots::RootedPaths;
 use crate::domain::Text;
-use crate::domain::chain::ChainKey;
 use crate::domain::edition::corrections::corrected;
-use crate::domain::entry::{Entry, TargetKey};
+use crate::domain::entry::Entry;
 use crate::domain::key::Answers;
 use crate::domain::paths::{Resolution, Resolver, below, is_of_windows, normalise};
 use crate::domain::report::{Report, ReportPart};
 use crate::domain::scorecard::Notice;
-use crate::domain::source::SourceFacts;
 use crate::domain::words::counted_as;
 use crate::score::matcher::case_names::CaseNames;
 
@@ -256,86 +254,10 @@ impl PathProblems {
     }
 }
 
-/// Gives a key's paths the source's spelling, and warns of cases that have no file in the source.
-pub(super) fn align_key(answers: &mut Answers, sources: &BTreeMap<String, SourceFacts>) -> Option<Notice> {
-    let mut strangers: Vec<Text> = Vec::new();
-    match answers {
-        Answers::Labelled(keys) => {
-            for (target_key, source) in
-                keys.iter().filter_map(|target_key| Some((target_key, sources.get(&target_key.target)?)))
-            {
-                let names = CaseNames::new(&target_key.entries);
-                let present: HashSet<usize> = source.files.iter().filter_map(|file| names.of(&file.path)).collect();
-                let absent = target_key
-                    .entries
-                    .iter()
-                    .enumerate()
-                    .filter(|(at, entry)| !entry.left_out && !present.contains(&names.first_of_file(*at)));
-                strangers.extend(absent.map(|(_, entry)| entry.id.clone()));
-            }
-        }
-        Answers::Chain(key) => strangers.extend(sources.values().flat_map(|source| align_chains(key, source))),
-        Answers::Hunt(_) | Answers::Fixes(_) | Answers::Pushes(_) | Answers::Survey(_) => {}
-        Answers::Baseline(keys) => {
-            for target_key in keys {
-                if let Some(source) = sources.get(&target_key.target) {
-                    strangers.extend(align_entries(target_key, source));
-                }
-            }
-        }
-    }
-    strangers.first().map(|first| {
-        Notice::warning(format!(
-            "{} no file in the source, such as `{first}`. Check `--source` and the suite's `include`",
-            counted_as(strangers.len(), "case of the key has", "cases of the key have")
-        ))
-    })
-}
-
-/// Returns the ids of the flows that lie in no file of the source.
-fn align_chains(key: &mut ChainKey, source: &SourceFacts) -> Vec<Text> {
-    let files: HashSet<&Text> = source.files.iter().map(|file| &file.path).collect();
-    let paths: Vec<String> = key.paths_mut().map(|path| path.to_string()).collect();
-    let resolutions = Resolver::new(source.files.iter().map(|file| file.path.clone())).resolve(&paths);
-    for (path, resolution) in key.paths_mut().zip(resolutions) {
-        if let Resolution::File(file) = resolution {
-            *path = file;
-        }
-    }
-    let flows = key.apps.iter().filter(|app| !app.left_out).flat_map(|app| &app.flows).map(|at| &key.flows[*at]);
-    flows.filter(|flow| !flow.paths().any(|path| files.contains(path))).map(|flow| flow.id.clone()).collect()
-}
-
-/// Returns the ids of the entries that lie in no file of the source.
-fn align_entries(target_key: &mut TargetKey, source: &SourceFacts) -> Vec<Text> {
-    let paths: BTreeSet<String> =
-        target_key.entries.iter().flat_map(|entry| entry.paths()).map(|path| path.to_string()).collect();
-    let paths: Vec<String> = paths.into_iter().collect();
-    let resolutions = Resolver::new(source.files.iter().map(|file| file.path.clone()))
-        .rootless(target_key.has_bare_names)
-        .resolve(&paths);
-    let resolved: HashMap<&str, Resolution> = paths.iter().map(String::as_str).zip(resolutions).collect();
-    let mut strangers = Vec::new();
-    for entry in &mut target_key.entries {
-        let mut is_present = entry.left_out || entry.paths().next().is_none();
-        for path in entry.sites.iter_mut().filter_map(|site| site.path.as_mut()) {
-            if let Some(Resolution::File(file)) = resolved.get(&**path) {
-                (*path, is_present) = (file.clone(), true);
-            }
-        }
-        strangers.extend((!is_present).then(|| entry.id.clone()));
-    }
-    target_key.other_files.clear();
-    strangers
-}
-
 /// A target's cases, for a key that names its files by them.
 pub(super) fn labelled_cases<'a>(answers: &'a Answers, target: &str) -> Option<&'a [Entry]> {
     match answers {
-        Answers::Labelled(keys) => {
-            let at = keys.binary_search_by(|key| key.target.as_str().cmp(target)).ok()?;
-            Some(&keys[at].entries)
-        }
+        Answers::Labelled(_) => Some(answers.entries(target)),
         Answers::Baseline(_)
         | Answers::Chain(_)
         | Answers::Hunt(_)
