@@ -17,7 +17,7 @@ use crate::domain::source::SourceFacts;
 use crate::error::{Error, Result};
 use crate::meter;
 use crate::score::Scan;
-use crate::score::explain::{MatchTrace, dossier};
+use crate::score::explain::{MatchTrace, match_trace};
 use crate::score::matcher::lines::lines_off;
 
 /// Lines of code shown on each side of an entry's place.
@@ -103,7 +103,8 @@ fn find<'a>(scores: &'a [ScannerScore], asked: &str) -> Result<&'a Case> {
 fn examine(evaluator: &Evaluator, scanner: &ScannerEvidence, case: &Case) -> Result<MatchTrace> {
     let raw = evaluator.read(scanner)?;
     let of = |scans: &[Scan], profile: &ScannerProfile| {
-        dossier(&evaluator.key.answers, case, scans, &evaluator.context(evaluator.rule, profile)).unwrap_or_default()
+        match_trace(&evaluator.key.answers, case, scans, &evaluator.context(evaluator.rule, profile))
+            .unwrap_or_default()
     };
     let mut all = of(&evaluator.prepare(raw.clone(), evaluator.rule).scans, &scanner.profile);
     for (why, scans) in set_aside(evaluator, raw) {

@@ -1,4 +1,4 @@
-//! Dossiers for the protocols whose entries are cases or lines in files.
+//! What `explain` shows in the protocols whose entries are cases or lines in files.
 
 use indexmap::IndexMap;
 
@@ -31,9 +31,9 @@ impl Placed<'_> {
         let is_own = |path: &str| {
             Some(names.first_of_file(self.at)) == if is_owasp { names.of_file(path) } else { names.of(path) }
         };
-        let mut dossier = self.dossier();
+        let mut trace = self.without_findings();
         let files = context.sources.get(self.target).into_iter().flat_map(|source| &source.files);
-        dossier.sites = files
+        trace.sites = files
             .filter(|file| is_own(&file.path))
             .map(|file| Location { path: Some(file.path.clone()), ..Location::default() })
             .collect();
@@ -41,7 +41,7 @@ impl Placed<'_> {
             let entries = if is_owasp { owasp::widen(self.entries, scan) } else { self.entries.into() };
             let in_case =
                 |finding: &&Finding| finding.locations().any(|place| place.path.as_deref().is_some_and(is_own));
-            dossier.findings.extend(scan.findings().iter().filter(in_case).map(|finding| Examined {
+            trace.findings.extend(scan.findings().iter().filter(in_case).map(|finding| Examined {
                 scan: label.clone(),
                 finding: Cited::from(finding),
                 conditions: vec![
@@ -50,8 +50,8 @@ impl Placed<'_> {
                 ],
             }));
         }
-        dossier.findings.sort_by_key(|examined| (!examined.counts(), examined.finding.clone()));
-        dossier
+        trace.findings.sort_by_key(|examined| (!examined.counts(), examined.finding.clone()));
+        trace
     }
 
     pub(super) fn by_lines(&self, scans: &[Scan], matcher: &Matcher) -> MatchTrace {
@@ -82,7 +82,7 @@ impl Placed<'_> {
             }
         }
         ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
-        MatchTrace { findings: ranked.into_iter().map(|(_, examined)| examined).collect(), ..self.dossier() }
+        MatchTrace { findings: ranked.into_iter().map(|(_, examined)| examined).collect(), ..self.without_findings() }
     }
 
     fn pairing(&self, served: Option<usize>) -> Condition {
@@ -94,7 +94,7 @@ impl Placed<'_> {
         Condition::new("pairing", served == Some(self.at), detail)
     }
 
-    fn dossier(&self) -> MatchTrace {
+    fn without_findings(&self) -> MatchTrace {
         let entry = &self.entries[self.at];
         let truth = match entry.truth {
             Truth::Vulnerable => "vulnerable",

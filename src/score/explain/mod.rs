@@ -27,7 +27,8 @@ pub(crate) struct MatchTrace {
     pub(crate) findings: Vec<Examined>,
 }
 
-pub(crate) fn dossier(answers: &Answers, case: &Case, scans: &[Scan], context: &Context) -> Option<MatchTrace> {
+/// The key's entry for a case, and one scanner's findings near it. `None` if the key has no such case.
+pub(crate) fn match_trace(answers: &Answers, case: &Case, scans: &[Scan], context: &Context) -> Option<MatchTrace> {
     match answers {
         Answers::Labelled(keys) => Some(placed(keys, case)?.by_case_name(scans, context)),
         Answers::Baseline(keys) => Some(placed(keys, case)?.by_lines(scans, &baseline::matcher(context))),
@@ -35,9 +36,9 @@ pub(crate) fn dossier(answers: &Answers, case: &Case, scans: &[Scan], context: &
             let place = entries::Placed { target: SOLE_TARGET, entries: &key.flows, at: position(&key.flows, case)? };
             Some(place.by_lines(scans, &chain::matcher(context)))
         }
-        Answers::Hunt(challenges) => hunt::dossier(challenges, case, scans, context),
-        Answers::Fixes(population) => fixes::dossier(population, case, scans, context),
-        Answers::Pushes(pool) => pushes::dossier(pool, case, scans, context),
+        Answers::Hunt(challenges) => hunt::match_trace(challenges, case, scans, context),
+        Answers::Fixes(population) => fixes::match_trace(population, case, scans, context),
+        Answers::Pushes(pool) => pushes::match_trace(pool, case, scans, context),
         // It has issues in place of cases, and they belong to all scanners together.
         Answers::Survey(_) => None,
     }

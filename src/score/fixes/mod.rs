@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use self::region::is_of_family;
 use self::runs::ScansByTarget;
-pub(super) use self::trace::dossier;
+pub(super) use self::trace::match_trace;
 use self::verdict::Verdict;
 use super::{Context, Scan};
 use crate::domain::population::Population;

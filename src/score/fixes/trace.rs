@@ -16,7 +16,7 @@ use crate::score::explain::{MatchTrace, weakness};
 use crate::score::matcher::Matcher;
 use crate::score::{Context, Scan};
 
-pub(in crate::score) fn dossier(
+pub(in crate::score) fn match_trace(
     population: &Population,
     case: &Case,
     scans: &[Scan],

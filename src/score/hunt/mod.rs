@@ -6,7 +6,7 @@ mod trace;
 use std::cmp::Reverse;
 
 use self::catch::{Catch, Keyword, earliest};
-pub(super) use self::trace::dossier;
+pub(super) use self::trace::match_trace;
 use super::combine::{Judge, Verdicts, combine};
 use super::confusion;
 use super::matcher::{Hit, MatchStatus, Matcher};

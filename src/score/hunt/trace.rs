@@ -11,7 +11,7 @@ use crate::score::matcher::Matcher;
 use crate::score::matcher::keywords::searched_texts;
 use crate::score::{Context, Scan};
 
-pub(in crate::score) fn dossier(
+pub(in crate::score) fn match_trace(
     challenges: &[Challenge],
     case: &Case,
     scans: &[Scan],

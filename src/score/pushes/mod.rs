@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use self::budgets::Scores;
 use self::replay::Scans;
-pub(super) use self::trace::dossier;
+pub(super) use self::trace::match_trace;
 use self::verdict::{Verdict, is_of_family};
 use super::{Context, Scan};
 use crate::domain::arm::Arm;

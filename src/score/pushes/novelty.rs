@@ -20,7 +20,7 @@ enum Pass {
     MovedAcrossFiles,
 }
 
-/// Each of the base's findings answers for one of the head's, so a second copy of a flagged line is new.
+/// Each finding before the push cancels at most one after it, so a second copy of a flagged line is new.
 pub(super) fn new_findings<'a>(
     [base, head]: [&'a [Finding]; 2],
     [before, after]: [Option<&SourceFacts>; 2],

@@ -14,7 +14,7 @@ use crate::score::explain::{MatchTrace, weakness};
 use crate::score::matcher::Matcher;
 use crate::score::{Context, Scan};
 
-pub(in crate::score) fn dossier(pool: &Pool, case: &Case, scans: &[Scan], context: &Context) -> Option<MatchTrace> {
+pub(in crate::score) fn match_trace(pool: &Pool, case: &Case, scans: &[Scan], context: &Context) -> Option<MatchTrace> {
     let (repository, push) = pool.push_of(&case.id)?;
     let scans = Scans::new(scans);
     let (replayed, facts) = (scans.replay(push, context), head_facts(push, context));

@@ -1,4 +1,4 @@
-//! Dossiers of the protocols whose entries are cases or lines.
+//! What `explain` shows in the protocols whose entries are cases or lines.
 
 use super::build::{entry, facts, finding, in_group, sole};
 use super::read::{described, examined, listed, remarks};
@@ -14,9 +14,9 @@ fn a_labelled_case_shows_its_files_and_their_findings_with_those_that_count_firs
     let mut fixture = labelled::fixture(&[entry("a", Vulnerable, "", &[79]), entry("b", Vulnerable, "", &[564])]);
     fixture.sources.insert(SOLE_TARGET.into(), facts(&["a.py", "b.py", "b/main.py"], &[], &[]));
     let report = [finding("b.py:1", &[89]), finding("a.py:1", &[564]), finding("b/main.py:2", &[564])];
-    let dossier = fixture.explain("b", &[sole(&report)]);
-    assert_eq!(listed(&dossier.sites), "b.py, b/main.py");
-    assert_eq!(examined(&dossier), ["b/main.py:2 +place +weakness", "b.py:1 +place -weakness"]);
+    let trace = fixture.explain("b", &[sole(&report)]);
+    assert_eq!(listed(&trace.sites), "b.py, b/main.py");
+    assert_eq!(examined(&trace), ["b/main.py:2 +place +weakness", "b.py:1 +place -weakness"]);
 
     fixture.settings.matching.rules = Some(RuleSet::Owasp);
     assert_eq!(examined(&fixture.explain("b", &[sole(&report)])), ["b.py:1 +place +weakness"]);
@@ -25,7 +25,7 @@ fn a_labelled_case_shows_its_files_and_their_findings_with_those_that_count_firs
 #[test]
 fn an_entry_is_described_by_what_the_key_gives() {
     let own = Entry { family: Some("injection".into()), ..entry("e", BrokenSanitizer, "a.py:3-5 b.py:7-7", &[16]) };
-    let dossier = baseline::fixture(&[in_group("sql", own)]).explain("e", &[sole(&[])]);
+    let trace = baseline::fixture(&[in_group("sql", own)]).explain("e", &[sole(&[])]);
     let expected = [
         "truth: vulnerable, behind a broken sanitizer",
         "place: a.py:3-5, b.py:7",
@@ -33,8 +33,8 @@ fn an_entry_is_described_by_what_the_key_gives() {
         "family: injection",
         "category: sql",
     ];
-    assert_eq!(described(&dossier), expected);
-    assert_eq!((&*dossier.target, &*listed(&dossier.scanned), dossier.sites.len()), (SOLE_TARGET, SOLE_TARGET, 2));
+    assert_eq!(described(&trace), expected);
+    assert_eq!((&*trace.target, &*listed(&trace.scanned), trace.sites.len()), (SOLE_TARGET, SOLE_TARGET, 2));
     let bare = labelled::fixture(&[entry("e", Vulnerable, "", &[])]).explain("e", &[sole(&[])]);
     assert_eq!(described(&bare), ["truth: vulnerable"]);
 }
@@ -46,7 +46,7 @@ fn findings_in_an_entrys_file_are_held_against_each_condition_with_the_nearest_f
     let places = [("a.py", 89), ("b.py:10", 89), ("a.py:5", 89), ("a.py:12", 89), ("a.py:8", 943), ("a.py:10", 22)];
     let mut report = places.map(|(place, cwe)| finding(place, &[cwe])).to_vec();
     report.push(finding("a.py:9", &[89]));
-    let dossier = fixture.explain("e", &[sole(&report)]);
+    let trace = fixture.explain("e", &[sole(&report)]);
     let expected = [
         "a.py:9 +place +weakness +pairing",
         "a.py:10 +place -weakness",
@@ -55,8 +55,8 @@ fn findings_in_an_entrys_file_are_held_against_each_condition_with_the_nearest_f
         "a.py:5 -place +weakness",
         "a.py -place +weakness",
     ];
-    assert_eq!(examined(&dossier), expected);
-    let (place, pairing) = (remarks(&dossier, "place"), remarks(&dossier, "pairing"));
+    assert_eq!(examined(&trace), expected);
+    let (place, pairing) = (remarks(&trace, "place"), remarks(&trace, "pairing"));
     assert_eq!([place[1], place[4]], ["at the entry's place", "5 lines away; the match rule allows 2"]);
     assert_eq!(place[5], "in the file, with no line");
     assert_eq!(
@@ -69,16 +69,16 @@ fn findings_in_an_entrys_file_are_held_against_each_condition_with_the_nearest_f
 #[test]
 fn a_flow_is_explained_by_the_chains_own_rule() {
     let report = [finding("shop/api.py", &[22]), finding("", &[]).case_key("page")];
-    let dossier = chain::fixture(|_| {}).explain("page", &[sole(&report)]);
-    assert_eq!(examined(&dossier), ["(no file) +place +weakness +pairing", "shop/api.py +place +weakness -pairing"]);
+    let trace = chain::fixture(|_| {}).explain("page", &[sole(&report)]);
+    assert_eq!(examined(&trace), ["(no file) +place +weakness +pairing", "shop/api.py +place +weakness -pairing"]);
 }
 
 #[test]
 fn the_weakness_condition_says_what_was_compared() {
     let remark = |cwe, ours: &[u32], family: Option<&str>, theirs: &[u32]| {
         let own = Entry { family: family.map(Into::into), ..entry("e", Vulnerable, "a.py", ours) };
-        let dossier = baseline::fixture(&[own]).under(cwe).explain("e", &[sole(&[finding("a.py", theirs)])]);
-        remarks(&dossier, "weakness").concat()
+        let trace = baseline::fixture(&[own]).under(cwe).explain("e", &[sole(&[finding("a.py", theirs)])]);
+        remarks(&trace, "weakness").concat()
     };
     assert_eq!(remark(Weakness::Exact, &[89], None, &[22]), "CWE-22; the key wants CWE-89");
     assert_eq!(remark(Weakness::Related, &[89], None, &[22]), "CWE-22; the key wants CWE-89 or a related one");
@@ -104,7 +104,7 @@ fn an_entry_that_names_a_rule_says_that_rules_were_compared() {
 fn a_case_is_found_in_its_own_target_and_shows_each_repeat() {
     let fixture = repeats::fixture(&[("api", &["a"]), ("web", &["b", "a"])]);
     let scans = [flagging("api", "1", &["a"]), flagging("web", "1", &["b"]), flagging("web", "2", &["a"])];
-    let dossier = fixture.explain("web/a", &scans);
-    assert_eq!((&*dossier.target, &*listed(&dossier.sites)), ("web", "a"));
-    assert_eq!(examined(&dossier), ["repeat 2 a +place +weakness +pairing"]);
+    let trace = fixture.explain("web/a", &scans);
+    assert_eq!((&*trace.target, &*listed(&trace.sites)), ("web", "a"));
+    assert_eq!(examined(&trace), ["repeat 2 a +place +weakness +pairing"]);
 }

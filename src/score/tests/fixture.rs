@@ -10,7 +10,7 @@ use crate::domain::scan::ScannerProfile;
 use crate::domain::scorecard::ScannerScore;
 use crate::domain::settings::Settings;
 use crate::domain::source::SourceFacts;
-use crate::score::explain::{MatchTrace, dossier};
+use crate::score::explain::{MatchTrace, match_trace};
 use crate::score::{Context, Scan, ScopeTest, rule_in_force, score};
 
 pub(super) struct Fixture {
@@ -55,6 +55,6 @@ impl Fixture {
 
     pub(super) fn explain(&self, id: &str, scans: &[Scan]) -> MatchTrace {
         let score = self.score(scans);
-        self.with_context(|context| dossier(&self.answers, super::read::case(&score, id), scans, context)).unwrap()
+        self.with_context(|context| match_trace(&self.answers, super::read::case(&score, id), scans, context)).unwrap()
     }
 }

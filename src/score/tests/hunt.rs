@@ -145,12 +145,12 @@ fn an_exact_rule_wants_the_cwe_beside_the_keyword() {
     let score = exact.score(&in_shop(&report));
     assert_eq!(counts(&score.counts), "tp 1, fp 1, found 1, total 4, points 25, max_points 80");
     assert_eq!(&*case(&score, "search").reason, "the findings with its keywords name no weakness like CWE-79");
-    let dossier = exact.explain("search", &in_shop(&report));
-    assert_eq!(examined(&dossier), ["a.py:1 +keywords -weakness", "a.py:2 -keywords -weakness"]);
+    let trace = exact.explain("search", &in_shop(&report));
+    assert_eq!(examined(&trace), ["a.py:1 +keywords -weakness", "a.py:2 -keywords -weakness"]);
 }
 
 #[test]
-fn a_dossier_puts_the_findings_that_count_first() {
+fn a_trace_puts_the_findings_that_count_first() {
     let blog = [finding("a.py:1", &[]).message("xss"), finding("b.py:1", &[]).message("Path Traversal")];
     let scans = [scan("shop", &[]), scan("blog", &blog), scan("calm", &blog), scan("tidy", &[])];
     let upload = fixture().explain("upload", &scans);

@@ -75,22 +75,22 @@ pub(super) fn assert_says(text: &str, part: &str) {
     assert!(text.contains(part), "{text:?} doesn't say {part:?}");
 }
 
-/// Each finding of a dossier with the conditions that it meets and fails, as in `a.py:3 +place -weakness`.
-pub(super) fn examined(dossier: &MatchTrace) -> Vec<String> {
+/// Each finding of a trace with the conditions that it meets and fails, as in `a.py:3 +place -weakness`.
+pub(super) fn examined(trace: &MatchTrace) -> Vec<String> {
     let line = |it: &Examined| {
         let marks = it.conditions.iter().map(|it| format!("{}{}", if it.met { '+' } else { '-' }, it.name));
         it.scan.iter().cloned().chain([it.finding.location.to_string()]).chain(marks).collect::<Vec<_>>().join(" ")
     };
-    dossier.findings.iter().map(line).collect()
+    trace.findings.iter().map(line).collect()
 }
 
-/// What a dossier says of one condition, for each finding that is held against it.
-pub(super) fn remarks<'a>(dossier: &'a MatchTrace, condition: &str) -> Vec<&'a str> {
-    let conditions = dossier.findings.iter().flat_map(|it| &it.conditions);
+/// What a trace says of one condition, for each finding that is held against it.
+pub(super) fn remarks<'a>(trace: &'a MatchTrace, condition: &str) -> Vec<&'a str> {
+    let conditions = trace.findings.iter().flat_map(|it| &it.conditions);
     conditions.filter(|it| it.name == condition).map(|it| &*it.detail).collect()
 }
 
-/// What a dossier says of the key's entry, as in `truth: safe`.
-pub(super) fn described(dossier: &MatchTrace) -> Vec<String> {
-    dossier.entry.iter().map(|(name, value)| format!("{name}: {value}")).collect()
+/// What a trace says of the key's entry, as in `truth: safe`.
+pub(super) fn described(trace: &MatchTrace) -> Vec<String> {
+    trace.entry.iter().map(|(name, value)| format!("{name}: {value}")).collect()
 }

@@ -12,19 +12,19 @@ fn new_findings_and_those_in_changed_files_are_shown_with_the_best_first() {
     let old = [injection("app.py:50"), injection("util.py:1")];
     let new = [injection("a.py:1"), finding("app.py:51", &[22]), injection("app.py:110")];
     let head = || scan("r-v1--head", &[&old[..], &new].concat());
-    let dossier = fixture.explain("r-v1", &[scan("r-v1--base", &old), head()]);
+    let trace = fixture.explain("r-v1", &[scan("r-v1--base", &old), head()]);
     let expected = [
         "app.py:110 +new +place +weakness",
         "app.py:51 +new +place -weakness",
         "a.py:1 +new -place +weakness",
         "app.py:50 -new +place +weakness",
     ];
-    assert_eq!(examined(&dossier), expected);
+    assert_eq!(examined(&trace), expected);
     assert_eq!(
-        remarks(&dossier, "new")[2..],
+        remarks(&trace, "new")[2..],
         ["the base doesn't have it", "the base has it too, here or where it moved from"]
     );
-    assert_eq!((&*dossier.target, &*listed(&dossier.sites)), ("r-v1--head", "app.py:100"));
+    assert_eq!((&*trace.target, &*listed(&trace.sites)), ("r-v1--head", "app.py:100"));
 
     let broken = fixture.explain("r-v1", &[crashed("r-v1--base"), head()]);
     assert_eq!(remarks(&broken, "new")[0], "the replay is not whole, so nothing says that it is new");
@@ -34,9 +34,9 @@ fn new_findings_and_those_in_changed_files_are_shown_with_the_best_first() {
 fn an_ordinary_change_shows_the_code_of_its_false_alarms() {
     let mut fixture = fixture(0, 1);
     fixture.sources.insert("r-o1".into(), facts(&["app.py"], &[], &[]));
-    let dossier = fixture.explain("r-o1", &[scan("r-o1", &[injection("a.py:3")])]);
-    assert_eq!((examined(&dossier), &*listed(&dossier.sites)), (vec!["a.py:3 +new".to_owned()], "a.py:3"));
-    assert_eq!((&*dossier.target, remarks(&dossier, "new")[0]), ("r-o1", "it was reported of this push"));
+    let trace = fixture.explain("r-o1", &[scan("r-o1", &[injection("a.py:3")])]);
+    assert_eq!((examined(&trace), &*listed(&trace.sites)), (vec!["a.py:3 +new".to_owned()], "a.py:3"));
+    assert_eq!((&*trace.target, remarks(&trace, "new")[0]), ("r-o1", "it was reported of this push"));
 }
 
 #[test]
