@@ -133,7 +133,7 @@ impl IssuePool<'_> {
             }
         };
         if precision.value.is_some() {
-            for group in score.targets.iter_mut().chain(&mut score.groups) {
+            for group in score.targets.iter_mut().chain(&mut score.groups).chain(&mut score.repeats) {
                 settle_precision(group, counts.in_scope);
             }
         }

@@ -50,6 +50,18 @@ fn no_group_is_left_pending_once_nothing_awaits_a_review() {
 }
 
 #[test]
+fn no_repeat_is_left_pending_after_the_review() {
+    let project = pentest();
+    for repeat in [1, 2] {
+        project.write(&format!("reports/broad/{repeat}.sarif"), project.read("broad.sarif"));
+    }
+    let result = project.json(&["score", "key.csv", "reports", "--partial-key", "--out", "sastmark.out"], 0);
+    let is_pending = |result: &Value| scanner(result, "broad")["repeats"].to_string().contains("pending");
+    assert!(is_pending(&result));
+    assert!(!is_pending(&judge(&project, &result, |_| Some(true))));
+}
+
+#[test]
 fn a_run_keeps_the_code_for_the_review_and_a_suite_file_can_ask_for_it() {
     let project = pentest();
     project.write("sastmark.toml", "key = 'key.csv'\n[source]\npath = 'code'\n[match]\npartial_key = true\n");
