@@ -14,20 +14,29 @@ use crate::error::Result;
 
 const CHUNK: u64 = 64 * 1024;
 
-/// A copy of the file in UTF-8, which any reader then takes as it is.
+/// The file in UTF-8, which any reader then takes as it is. Only a file in another encoding is copied.
 pub(crate) fn open(path: &Utf8Path) -> Result<Input> {
     let input = Input::open(path)?;
+    Ok(copy_in_utf8(&input)?.unwrap_or(input))
+}
+
+/// `None` for an archive, and for text that is UTF-8 already.
+fn copy_in_utf8(input: &Input) -> Result<Option<Input>> {
     if input.archive()?.is_some() {
-        return Ok(input);
+        return Ok(None);
     }
     let (head, stream) = peek(input.unpacked(Limits::check_size)?)?;
-    match utf16(&head).or_else(|| declared(&head)) {
-        Some(known) => Input::spool(encoding::to_utf8(stream, known).map_err(read_failure)?),
-        None => {
-            let stream = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(stream);
-            Input::spool(Mixed { stream, ready: Cursor::default(), carried: Vec::new() })
-        }
+    if let Some(known) = utf16(&head).or_else(|| declared(&head)) {
+        return Input::spool(encoding::to_utf8(stream, known).map_err(read_failure)?).map(Some);
     }
+    let mut text = Mixed::new(stream);
+    io::copy(&mut text, &mut io::sink()).map_err(read_failure)?;
+    if text.is_all_utf8 {
+        return Ok(None);
+    }
+    let stream = input.unpacked(Limits::check_size)?;
+    let stream = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(stream);
+    Input::spool(Mixed::new(stream)).map(Some)
 }
 
 /// Without a byte order mark, UTF-16 shows by the zero in each of its ASCII characters.
@@ -55,9 +64,15 @@ struct Mixed<R> {
     ready: Cursor<String>,
     /// The start of a character that the last chunk cut in two.
     carried: Vec<u8>,
+    /// No other byte has come so far.
+    is_all_utf8: bool,
 }
 
 impl<R: Read> Mixed<R> {
+    fn new(stream: R) -> Self {
+        Self { stream, ready: Cursor::default(), carried: Vec::new(), is_all_utf8: true }
+    }
+
     fn refill(&mut self) -> io::Result<()> {
         let mut chunk = std::mem::take(&mut self.carried);
         let is_last = (self.stream.by_ref().take(CHUNK).read_to_end(&mut chunk)? as u64) < CHUNK;
@@ -67,6 +82,7 @@ impl<R: Read> Mixed<R> {
         }
         let mut text = String::with_capacity(chunk.len());
         for piece in chunk.utf8_chunks() {
+            self.is_all_utf8 &= piece.invalid().is_empty();
             text.push_str(piece.valid());
             text.push_str(&WINDOWS_1252.decode_without_bom_handling(piece.invalid()).0);
         }

@@ -14,8 +14,8 @@ use crate::input::table::Table;
 
 /// A refusal becomes a warning, if the first release could read the file.
 pub(super) fn read_file(path: &Utf8Path, options: &TableOptions, built_in: &'static TableSet) -> Result<Key> {
-    let open = || Document::open_with(path, options, true).map(|document| Document { built_in, ..document });
-    let refusal = match read_document(open()?) {
+    let document = Document { built_in, ..Document::open_with(path, options, true)? };
+    let refusal = match read_document(&document) {
         Ok(key) => return Ok(key),
         Err(refusal) => refusal,
     };
@@ -24,7 +24,6 @@ pub(super) fn read_file(path: &Utf8Path, options: &TableOptions, built_in: &'sta
          A new run would refuse the key: {}",
         refusal.cause()
     );
-    let document = open()?;
     let key = as_report(&document).or_else(|| as_lax_table(document)).ok_or(refusal)?;
     Ok(Key { files: vec![path.to_owned()], notices: vec![Notice::warning(warning)], ..key })
 }
@@ -46,5 +45,5 @@ fn has_own_labels(document: &Document) -> bool {
 /// Any text was a path, and a quote that was not closed in its row took in the later rows.
 fn as_lax_table(document: Document) -> Option<Key> {
     let table = Table::parse(&document.text)?.ignoring_bad_quotes();
-    read_document(Document { takes_any_place: true, table: OnceCell::from(Some(table)), ..document }).ok()
+    read_document(&Document { takes_any_place: true, table: OnceCell::from(Some(table)), ..document }).ok()
 }

@@ -77,6 +77,7 @@ trait KeyFormat: Sync {
 /// A key file, decoded.
 struct Document<'a> {
     path: &'a Utf8Path,
+    input: Input,
     options: &'a TableOptions,
     /// For formats that derive their entries' weaknesses from rules, or their families from CWEs.
     built_in: &'static TableSet,
@@ -108,11 +109,12 @@ impl<'a> Document<'a> {
                 Some(_) => (String::new(), OnceCell::from(None)),
                 None => (input.text()?, OnceCell::new()),
             };
-            bounded_parse::check_rows(&content.0).map(|()| content)
+            bounded_parse::check_rows(&content.0).map(|()| (input, content))
         };
-        let (text, table) = read().map_err(|error| error.file(path))?;
+        let (input, (text, table)) = read().map_err(|error| error.file(path))?;
         Ok(Self {
             path,
+            input,
             options,
             built_in: TableSet::current(),
             text,
@@ -151,14 +153,10 @@ impl<'a> Document<'a> {
 
     /// The content as a scanner's report.
     fn report(&self) -> Result<Report> {
-        if self.is_of_first_release { reports::first_release::read(self.path, false) } else { reports::read(self.path) }
-    }
-
-    fn is_in_a_scanners_format(&self) -> bool {
         if self.is_of_first_release {
-            return reports::first_release::is_in_a_scanners_format(self.path);
+            return reports::first_release::read_input(&self.input, false);
         }
-        reports::is_in_a_scanners_format(self.path)
+        reports::read_input(&self.input, &NO_OPTIONS, false)
     }
 
     /// The content as a JSON object, after any log lines that precede it.
@@ -239,13 +237,13 @@ pub(crate) fn format_of(path: &Utf8Path) -> Option<&'static str> {
 
 /// Leaves the digest empty, since the file may be one of a folder.
 fn read_file(path: &Utf8Path, options: &TableOptions, built_in: &'static TableSet) -> Result<Key> {
-    read_document(Document { built_in, ..Document::open_with(path, options, false)? })
+    read_document(&Document { built_in, ..Document::open_with(path, options, false)? })
 }
 
-fn read_document(document: Document) -> Result<Key> {
+fn read_document(document: &Document) -> Result<Key> {
     let path = document.path;
-    let format = FORMATS.iter().copied().find(|format| format.claims(&document)).unwrap_or(&report::AnyReport);
-    let answers = format.read(&document).map_err(|error| error.file(path))?;
+    let format = FORMATS.iter().copied().find(|format| format.claims(document)).unwrap_or(&report::AnyReport);
+    let answers = format.read(document).map_err(|error| error.file(path))?;
     let files: Vec<Utf8PathBuf> = [path.to_owned()].into_iter().chain(document.companions.take()).collect();
     Ok(Key { format: format.name(), sha256: String::new(), files, notices: document.notices.take(), answers })
 }

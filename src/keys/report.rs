@@ -11,6 +11,7 @@ use crate::domain::key::Answers;
 use crate::domain::report::Status;
 use crate::domain::scorecard::Notice;
 use crate::error::{Error, ErrorKind, Result};
+use crate::reports;
 use crate::reports::tables::Tables;
 
 pub(super) const NAME: &str = "report";
@@ -35,7 +36,7 @@ impl KeyFormat for AnyReport {
     }
 
     fn read(&self, document: &Document) -> Result<Answers> {
-        let as_list = (!document.is_in_a_scanners_format()).then(|| places::read_unclaimed(document));
+        let as_list = (!reports::is_in_a_scanners_format(&document.input)).then(|| places::read_unclaimed(document));
         if let Some(answers) = as_list.flatten() {
             return answers;
         }

@@ -24,17 +24,13 @@ const TOLD_EARLY: (usize, [&str; 3]) = (1024, ["sarif", "semgrep-json", "bandit-
 /// How many log lines that look like JSON may stand before a report.
 const MAX_TRIES: usize = 200;
 
-type Detected = (&'static dyn Format, Source);
+type Detected<'a> = (&'static dyn Format, Source<'a>);
 
 /// Names the format of a text that has this shape.
 pub(super) type ChooseFormat = fn(&DocumentShape) -> Option<&'static dyn Format>;
 
-pub(super) fn detect(input: Input, options: &TableOptions) -> Result<Detected> {
-    detect_by(input, options, format_of)
-}
-
-pub(super) fn detect_by(input: Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected> {
-    match in_archive(&input, options)? {
+pub(super) fn detect<'a>(input: &'a Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected<'a>> {
+    match in_archive(input, options)? {
         Some((format, rows)) => Ok((format, Source::new(input, Start::OF_FILE, rows))),
         None => in_text(input, options, format_of),
     }
@@ -59,7 +55,7 @@ fn in_table(table: &Table, options: &TableOptions) -> Result<(&'static dyn Forma
     Ok((format, Rows::Held(columns::renamed(options, body.names()), body.rows().cloned().collect())))
 }
 
-fn in_text(input: Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected> {
+fn in_text<'a>(input: &'a Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected<'a>> {
     let mut head = Vec::new();
     input.decoded()?.take(HEAD as u64).read_to_end(&mut head).map_err(read_failure)?;
     let (mut first_failure, mut first_object, mut tries) = (None, None, 0);
@@ -90,7 +86,7 @@ fn in_text(input: Input, options: &TableOptions, format_of: ChooseFormat) -> Res
         }
         let mut attempt = shape_with(Box::new(text), at_text.position);
         if format_of(&attempt.shape).is_none() && attempt.outcome.is_err() && head.len() == HEAD {
-            attempt = shape_with(at_text.stream(&input)?, at_text.position);
+            attempt = shape_with(at_text.stream(input)?, at_text.position);
         }
         tries += 1;
         if let Some(format) = format_of(&attempt.shape) {
@@ -104,7 +100,7 @@ fn in_text(input: Input, options: &TableOptions, format_of: ChooseFormat) -> Res
         first_object = first_object.or(text.starts_with(b"{").then_some(at_text));
         first_failure.get_or_insert_with(|| attempt.failure());
     }
-    if head.trim_ascii().is_empty() && is_blank(&input)? {
+    if head.trim_ascii().is_empty() && is_blank(input)? {
         return Err(empty_file());
     }
     Err(first_failure

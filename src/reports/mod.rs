@@ -25,6 +25,7 @@ mod xml;
 use camino::Utf8Path;
 
 use self::builder::ReportBuilder;
+use self::detect::ChooseFormat;
 pub(crate) use self::formats::bearer::mark_skipped_files;
 pub(crate) use self::formats::joined::to_json as joined_json;
 pub(crate) use self::formats::plain::is_live_finding;
@@ -50,46 +51,37 @@ pub(crate) fn read(path: &Utf8Path) -> Result<Report> {
 
 /// The same, with the user's word on the columns and the sheet of a report that is a table.
 pub(crate) fn read_with(path: &Utf8Path, options: &TableOptions) -> Result<Report> {
-    Input::open(path).and_then(|input| read_input(input, options)).map_err(|error| error.file(path))
+    Input::open(path).and_then(|input| read_input(&input, options, false)).map_err(|error| error.file(path))
 }
 
-/// As [`read_with`], and with the line of code that the report quotes for each finding, which costs memory.
-pub(crate) fn read_with_code(path: &Utf8Path, options: &TableOptions) -> Result<Report> {
-    let read = |input: Input| {
-        if let Some(archive) = input.archive()?.filter(scan_files::is_joined) {
-            return scan_files::read(archive, options);
-        }
-        let (format, mut source) = detect::detect(input, options)?;
-        source.interners.keeps_code = true;
-        read_detected(format, &source)
-    };
-    Input::open(path).and_then(read).map_err(|error| error.file(path))
+/// As [`read`], and with the line of code that the report quotes for each finding, which costs memory.
+pub(crate) fn read_with_code(path: &Utf8Path) -> Result<Report> {
+    let report = Input::open(path).and_then(|input| read_input(&input, &TableOptions::default(), true));
+    report.map_err(|error| error.file(path))
 }
 
 /// Reads a report from standard input, as [`read_with`] does from a file.
 pub(crate) fn read_stdin(options: &TableOptions) -> Result<Report> {
     let input = Input::spool(std::io::stdin().lock());
-    input.and_then(|input| read_input(input, options)).map_err(|error| error.file("standard input"))
+    input.and_then(|input| read_input(&input, options, false)).map_err(|error| error.file("standard input"))
 }
 
-fn read_input(input: Input, options: &TableOptions) -> Result<Report> {
+/// Reads a report that is open already. For `keeps_code`, see [`read_with_code`].
+pub(crate) fn read_input(input: &Input, options: &TableOptions, keeps_code: bool) -> Result<Report> {
     if let Some(archive) = input.archive()?.filter(scan_files::is_joined) {
         return scan_files::read(archive, options);
     }
-    read_one(input, options)
+    read_one(input, options, detect::format_of, keeps_code)
 }
 
-fn read_one(input: Input, options: &TableOptions) -> Result<Report> {
-    let (format, source) = detect::detect(input, options)?;
-    read_detected(format, &source)
-}
-
-fn read_detected(format: &dyn formats::Format, source: &source::Source) -> Result<Report> {
-    if !formats::FIRST_RELEASED.split(' ').any(|name| name == format.name()) {
+fn read_one(input: &Input, options: &TableOptions, choose: ChooseFormat, keeps_code: bool) -> Result<Report> {
+    let (format, mut source) = detect::detect(input, options, choose)?;
+    source.interners.keeps_code = keeps_code;
+    if !formats::is_of_first_release(format) {
         corrected!("company-formats");
     }
     let mut builder = ReportBuilder::new(format.name());
-    format.read(source, &mut builder)?;
+    format.read(&source, &mut builder)?;
     // It was complete when it was stored, and a target may rightly have no file in it.
     if format.name() == formats::joined::NAME {
         return Ok(builder.report);
@@ -98,14 +90,14 @@ fn read_detected(format: &dyn formats::Format, source: &source::Source) -> Resul
 }
 
 /// Whether a file is in a scanner's own format, as against the plain form or none that is known.
-pub(crate) fn is_in_a_scanners_format(path: &Utf8Path) -> bool {
-    let detected = Input::open(path).and_then(|input| detect::detect(input, &TableOptions::default()));
-    detected.is_ok_and(|(format, _)| !format.is_plain())
+pub(crate) fn is_in_a_scanners_format(input: &Input) -> bool {
+    detect::detect(input, &TableOptions::default(), detect::format_of).is_ok_and(|(format, _)| !format.is_plain())
 }
 
 /// What a SARIF file calls its scan. `None` for another format, and for a file that can't be read.
 pub(crate) fn scan_label(path: &Utf8Path) -> Option<ScanLabel> {
-    let (format, source) = detect::detect(Input::open(path).ok()?, &TableOptions::default()).ok()?;
+    let input = Input::open(path).ok()?;
+    let (format, source) = detect::detect(&input, &TableOptions::default(), detect::format_of).ok()?;
     (format.name() == formats::sarif::NAME).then(|| ScanLabel::read(&source).ok()).flatten()
 }
 

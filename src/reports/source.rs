@@ -39,21 +39,21 @@ pub(super) enum Rows {
     Held(Vec<String>, Vec<TableRow>),
 }
 
-pub(super) struct Source {
-    input: Input,
+pub(super) struct Source<'a> {
+    input: &'a Input,
     start: Start,
     rows: Rows,
     pub(super) interners: Interners,
 }
 
-impl Source {
-    pub(super) fn new(input: Input, start: Start, rows: Rows) -> Self {
+impl<'a> Source<'a> {
+    pub(super) fn new(input: &'a Input, start: Start, rows: Rows) -> Self {
         Self { input, start, rows, interners: Interners::default() }
     }
 
     /// For a format whose JSON is not one document.
     pub(super) fn json_stream(&self) -> Result<Json<'_>> {
-        Ok(Json::new(self.start.stream(&self.input)?, self.start.position))
+        Ok(Json::new(self.start.stream(self.input)?, self.start.position))
     }
 
     /// Reads one JSON document. Log lines may follow it, but not a second document, which would go unread.
@@ -70,7 +70,7 @@ impl Source {
 
     /// For a format that looks deeper than the root's children.
     pub(super) fn xml_stream(&self) -> Result<Xml<'_>> {
-        Ok(Xml::new(self.start.stream(&self.input)?, self.start.position))
+        Ok(Xml::new(self.start.stream(self.input)?, self.start.position))
     }
 
     pub(super) fn archive(&self) -> Result<Archive<'_>> {
@@ -90,7 +90,7 @@ impl Source {
     pub(super) fn rows(&self, mut keep: impl FnMut(&NamedRow<'_>) -> Result<()>) -> Result<()> {
         match &self.rows {
             Rows::None => Ok(()),
-            Rows::Streamed(header) => header.read_rows(self.start.stream(&self.input)?, self.start.position.line, keep),
+            Rows::Streamed(header) => header.read_rows(self.start.stream(self.input)?, self.start.position.line, keep),
             Rows::Held(names, rows) => {
                 rows.iter().try_for_each(|row| keep(&row.under(names)).map_err(|error| row.locate(error)))
             }

@@ -12,7 +12,6 @@ use crate::domain::finding::{Finding, quoted_line};
 use crate::domain::report::{ProblemKind, Report};
 use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, Setup, StoredScan};
 use crate::domain::source::SourceFacts;
-use crate::domain::table_options::TableOptions;
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
 use crate::evaluate::{drop_skipped_rules, read_stored_report};
@@ -49,7 +48,7 @@ pub(super) struct TargetFindings {
 impl Side {
     /// `source` is the code that the report is of, if the user names it.
     pub(crate) fn of_report(file: &Utf8Path, source: Option<&Target>) -> Result<Self> {
-        let mut report = reports::read_with_code(file, &TableOptions::default())?;
+        let mut report = reports::read_with_code(file)?;
         let mut found = TargetFindings::default();
         let mut warnings = Vec::new();
         if let Some(source) = source {

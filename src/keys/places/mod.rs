@@ -68,7 +68,7 @@ impl KeyFormat for PlacesJson {
             columns::header(&table, document.options).is_some_and(|body| label::has_column(&body, document.options))
         };
         json::may_be_list(&document.text)
-            && !document.is_in_a_scanners_format()
+            && !reports::is_in_a_scanners_format(&document.input)
             && json::table(document).is_ok_and(|table| table.is_some_and(is_labelled))
     }
 

@@ -68,10 +68,14 @@ pub(super) trait Format: Sync {
 }
 
 /// The formats that the first release read. It misread or refused any other.
-pub(super) const FIRST_RELEASED: &str = "sarif gitlab bandit-json bearer-json brakeman-json checkmarx-xml cppcheck-xml \
+const FIRST_RELEASED: &str = "sarif gitlab bandit-json bearer-json brakeman-json checkmarx-xml cppcheck-xml \
     eslint-json flawfinder-csv gosec-json horusec-json njsscan-json openultrasast-scan openultrasast-quick phpcs-json \
     pmd-xml progpilot-json psalm-json ruff-json semgrep-json sonarqube-json spotbugs-xml zap-xml zap-json jsonl \
     plain-json plain-csv";
+
+pub(super) fn is_of_first_release(format: &dyn Format) -> bool {
+    FIRST_RELEASED.split(' ').any(|name| name == format.name())
+}
 
 /// The first format that recognises a file reads it, so those that others imitate come late, and the plain ones last.
 pub(super) const ALL: &[&dyn Format] = &[
