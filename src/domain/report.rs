@@ -23,6 +23,8 @@ pub(crate) struct Report {
     /// Every file that the scanner took up, read or not. `None` where the report doesn't say.
     pub(crate) files: Option<Vec<Text>>,
     pub(crate) problems: Vec<ScanProblem>,
+    /// The messages of those problems that tell of a line or a CWE which the reader could not be sure of.
+    pub(crate) doubts: BTreeSet<String>,
     /// Why the scan as a whole failed, where the report says or shows so.
     pub(crate) failure: Option<String>,
     /// Completion in the scanner's own units, such as questions or tasks.
@@ -151,6 +153,7 @@ impl Report {
         self.suppressed.extend(moved(other.suppressed));
         self.passed.extend(moved(other.passed));
         self.problems.extend(other.problems);
+        self.doubts.extend(other.doubts);
         self.files = self.files.take().zip(other.files).map(|(ours, theirs)| [ours, theirs].concat());
         self.failure = self.failure.take().or(other.failure);
         self.work = self.work.zip(other.work).map(|(ours, theirs)| Work {

@@ -110,7 +110,7 @@ pub(super) fn notices(scans: &[Scan], summaries: &[ScanSummary]) -> Vec<Notice> 
     if skipped > 0 {
         notices.push(format!("{} in the scanner's languages went unread", files_in_words(skipped, scans.len())));
     }
-    notices.into_iter().map(Notice::warning).chain(lesser_problems(scans)).collect()
+    notices.into_iter().map(Notice::warning).chain(doubtful_values(scans)).chain(lesser_problems(scans)).collect()
 }
 
 /// Findings that mostly lack what the rule goes by are a sign of a report that was misread.
@@ -124,10 +124,20 @@ pub(super) fn lack_of_places(scans: &[Scan], rule: Rule) -> Option<Notice> {
     Some(Notice::warning(format!("{lack}, so they can hardly match. `sastmark findings` shows what was read")))
 }
 
-/// Warnings that left nothing undone, such as a value that the reader could make no sense of.
+/// Lines and CWEs that the reader left out, or may have misread.
+fn doubtful_values(scans: &[Scan]) -> Option<Notice> {
+    let reports = scans.iter().filter_map(|scan| scan.report.as_ref());
+    let doubts: BTreeSet<&String> = reports.flat_map(|report| &report.doubts).collect();
+    let (first, values) = (doubts.first()?, counted(doubts.len(), "unclear value"));
+    Some(Notice::warning(format!("its reports hold {values} that may change the score, such as: {first}")))
+}
+
+/// Other warnings that left nothing undone, such as an unknown severity.
 fn lesser_problems(scans: &[Scan]) -> Option<Notice> {
-    let problems = scans.iter().filter_map(|scan| scan.report.as_ref()).flat_map(|report| &report.problems);
-    let lesser = problems.filter(|problem| problem.kind == ProblemKind::Warning);
+    let lesser = scans.iter().filter_map(|scan| scan.report.as_ref()).flat_map(|report| {
+        let warnings = report.problems.iter().filter(|problem| problem.kind == ProblemKind::Warning);
+        warnings.filter(|problem| !report.doubts.contains(&problem.message))
+    });
     let messages: BTreeSet<&str> = lesser.filter_map(|problem| problem.message.lines().next()).collect();
     let first = messages.first()?;
     Some(Notice::note(format!("its reports hold {}, such as: {first}", counted(messages.len(), "lesser warning"))))

@@ -14,6 +14,7 @@ use crate::domain::rule::Rule;
 use crate::domain::scan::{ScannerProfile, ScoringInput};
 use crate::domain::scorecard::{KeySummary, Notice, SCHEMA, ScannerScore, Scorecard};
 use crate::error::Result;
+use crate::input::table::holds_workbook;
 use crate::reports::tables::Tables;
 use crate::score::custom::Callback;
 use crate::score::{self, Context, ScopeTest};
@@ -58,6 +59,7 @@ impl<'a> Evaluator<'a> {
         key.notices.extend(key_paths::align_key(&mut key.answers, &evidence.sources));
         let rule = score::rule_in_force(key.answers.protocol(), &settings.matching)?;
         key.notices.extend(score::ignored_choices(rule, &settings.matching).into_iter().map(Notice::warning));
+        key.notices.extend(ignored_sheet(evidence, &key.files));
         let outline = key.answers.outline();
         let has_bare_names = outline.has_bare_names();
         let resolver = |id: String| {
@@ -125,4 +127,13 @@ impl<'a> Evaluator<'a> {
             scanners,
         }
     }
+}
+
+/// A CSV file that was saved from a workbook holds one sheet, which need not be the one that `--sheet` names.
+fn ignored_sheet(input: &ScoringInput, key_files: &[Utf8PathBuf]) -> Option<Notice> {
+    let sheet = input.setup.settings.table_options.sheet.as_ref()?;
+    let reports = input.scanners.iter().flat_map(|scanner| &scanner.scans).filter_map(|scan| scan.report.as_ref());
+    let has_workbook = key_files.iter().chain(reports).any(|file| holds_workbook(file));
+    let warning = format!("`--sheet {sheet}` is ignored, since neither the key nor a report is an .xlsx workbook");
+    (!has_workbook).then(|| Notice::warning(warning))
 }

@@ -1,6 +1,7 @@
 //! From stored reports to a result: read, resolve paths, map rules, score, apply gates.
 
 mod analysis;
+mod case_folder;
 pub(crate) mod comparable;
 mod contamination;
 mod coverage;
@@ -22,6 +23,7 @@ mod roots;
 mod rule_keys;
 mod scanner;
 pub(crate) mod second_step;
+mod several_roots;
 mod spend;
 mod stored_reports;
 pub(crate) mod verify;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::case_folder::CaseFolder;
 use super::resolve::{PathProblems, PathReading, labelled_cases};
 use super::{Evaluator, protocols};
 use crate::domain::edition::corrections::corrected;
@@ -134,6 +135,10 @@ impl Evaluator<'_> {
                 cases: labelled_cases(&self.key.answers, &scan.target),
             };
             paths.apply(report, &mut trouble);
+            // OWASP's scorer goes by a file's own name alone.
+            if trouble.case_folder.is_none() && rule.name != RuleSet::Owasp {
+                trouble.case_folder = paths.cases.and_then(|cases| CaseFolder::of(report, cases));
+            }
             finding_place::apply(rule.finding_place, &mut report.findings);
             reports::mark_skipped_files(report, || self.key.answers.outline().files(&scan.target));
             shadows.push(report.findings.extract_if(.., |finding| finding.shadow).collect());

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::case_folder::CaseFolder;
 use super::roots::RootedPaths;
+use super::several_roots::{self, ResolvedPath, RootConflict};
 use crate::domain::Text;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::entry::Entry;
@@ -45,6 +47,8 @@ pub(super) struct PathProblems {
     ambiguous: BTreeMap<String, Vec<Text>>,
     /// Paths that were taken for a known file by their ends alone, with that file.
     guessed: BTreeMap<String, Text>,
+    root_conflict: Option<RootConflict>,
+    pub(super) case_folder: Option<CaseFolder>,
 }
 
 impl PathReading<'_> {
@@ -87,9 +91,25 @@ impl PathReading<'_> {
         };
         let resolved: Vec<HashMap<Text, Text>> = reported.iter().zip(&rooted).map(&mut resolve).collect();
         report.change_paths_by_part(|part, path| *path = resolved[group_of(part)].get(&*path).unwrap_or(path).clone());
-        if !self.resolver.is_empty() {
-            self.check_landing(report, &landed, trouble);
+        if self.resolver.is_empty() {
+            return;
         }
+        self.check_landing(report, &landed, trouble);
+        if self.exact || self.resolver.is_rootless() {
+            return;
+        }
+        let mut by_origin: Vec<Vec<ResolvedPath>> = Vec::new();
+        for group in 0..origins.len().max(1) {
+            let files = reported[group].iter().map(|path| landed.get(&resolved[group][path]));
+            let paths = rooted[group].paths.iter().zip(files);
+            by_origin.push(paths.map(|(path, file)| ResolvedPath { path, file }).collect());
+        }
+        if trouble.root_conflict.is_none() {
+            let is_mapped = !self.prefixes.is_empty();
+            let find = |paths: &Vec<ResolvedPath>| RootConflict::among(paths, &trouble.guessed, is_mapped);
+            trouble.root_conflict = by_origin.iter().find_map(find);
+        }
+        several_roots::unify_unknown_files(&by_origin.concat(), report);
     }
 
     /// Makes relative paths start at the checkout, as far as that can be told. Says whether any changed.
@@ -250,6 +270,8 @@ impl PathProblems {
                  If that is right, `--map-path {prefix}=` says so; if it is another file, list the scanned files in the report or use `sastmark run`"
             )));
         }
+        notices.extend(self.root_conflict.map(RootConflict::notice));
+        notices.extend(self.case_folder.map(CaseFolder::notice));
         notices
     }
 }

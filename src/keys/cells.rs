@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::domain::cwe::Cwe;
 use crate::domain::entry::Truth;
 use crate::error::{Error, Result};
-use crate::input::cells::{DASHES, LineRange, cwe_list, line_range, whole_number};
+use crate::input::cells::{DASHES, LineRange, could_be_two_lines, cwe_list, half_width, line_list, whole_number};
 
 pub(super) type Cwes = Arc<[Cwe]>;
 
@@ -29,9 +29,6 @@ static NAMED_CWES: LazyLock<Regex> = LazyLock::new(|| {
 static BEFORE_NEXT_CWE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:^((?:cwe)?[-: ]?[0-9]+) (?:or|and|&) |(\))[,/] ?)([0-9]+\b)").expect("the pattern is valid")
 });
-
-/// A remark on a line, as in `14 (sink)`. One with a digit may name further lines.
-static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" \([^0-9()]*\)").expect("the pattern is valid"));
 
 pub(super) fn yes_or_no(text: &str) -> Option<bool> {
     match whole_number(text).to_lowercase().as_str() {
@@ -73,7 +70,7 @@ pub(super) fn truth(text: &str, vulnerable: Option<bool>) -> Result<Truth> {
 
 /// Reads one CWE or a list of them, such as `89`, `CWE-089`, `78;77` or `CWE-89 (SQL Injection)`.
 pub(super) fn cwes(text: &str) -> Result<Cwes> {
-    let listed = cwe_list(text).or_else(|| titled_cwes(&text.replace(DASHES, "-"))).unwrap_or_default();
+    let listed = cwe_list(text).or_else(|| titled_cwes(&half_width(text).replace(DASHES, "-"))).unwrap_or_default();
     if listed.is_empty() {
         let hint = "write a number such as 89 or CWE-89; join several with `;`";
         return Err(Error::new(format!("`{text:.80}` is no CWE")).hint(hint));
@@ -130,26 +127,11 @@ pub(super) fn line_ranges(text: &str) -> Result<Vec<LineRange>> {
     if text.eq_ignore_ascii_case("n/a") {
         return Ok(Vec::new());
     }
-    // Nearly no flaw is on line 1, so `1,234` is one number.
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let could_be_two = text.split_once([',', ' ']).is_some_and(|(first, second)| {
-        is_digits(first)
-            && is_digits(second)
-            && first.len() <= 3
-            && second.len() == 3
-            && first != "1"
-            && !second.starts_with('0')
-    });
-    if could_be_two {
+    if could_be_two_lines(text) {
         return Err(Error::new(format!("`{text}` could be one line or two"))
             .hint("write one number without a separator, or two with `;` between them"));
     }
-    let listed = || {
-        let text = REMARK.replace_all(text.trim_matches(['[', ']']), "").replace(" and ", ";");
-        let items = text.split([',', ';', '&', '\n', '\r']).map(str::trim).filter(|item| !item.is_empty());
-        items.map(line_range).collect::<Option<Vec<_>>>().filter(|ranges| !ranges.is_empty())
-    };
-    let mut ranges = line_range(text).map(|range| vec![range]).or_else(listed).ok_or_else(|| no_line_number(text))?;
+    let mut ranges = line_list(text).ok_or_else(|| no_line_number(text))?;
     ranges.retain(|range| *range != (0, None));
     Ok(ranges.into_iter().map(|(first, last)| (first.max(1), last)).collect())
 }

@@ -244,8 +244,26 @@ fn read_document(document: &Document) -> Result<Key> {
     let path = document.path;
     let format = FORMATS.iter().copied().find(|format| format.claims(document)).unwrap_or(&report::AnyReport);
     let answers = format.read(document).map_err(|error| error.file(path))?;
+    if is_empty_baseline(&answers) {
+        let name = path.file_name().unwrap_or_default();
+        document
+            .notify(Notice::warning(format!("the key `{name}` lists no entry, so no finding can be a true positive")));
+    }
     let files: Vec<Utf8PathBuf> = [path.to_owned()].into_iter().chain(document.companions.take()).collect();
     Ok(Key { format: format.name(), sha256: String::new(), files, notices: document.notices.take(), answers })
+}
+
+/// Clean code rightly has such a key, but so does an export that went wrong.
+fn is_empty_baseline(answers: &Answers) -> bool {
+    match answers {
+        Answers::Baseline(keys) => keys.iter().all(|key| key.entries.is_empty()),
+        Answers::Labelled(_)
+        | Answers::Chain(_)
+        | Answers::Hunt(_)
+        | Answers::Fixes(_)
+        | Answers::Pushes(_)
+        | Answers::Survey(_) => false,
+    }
 }
 
 /// One file's SHA-256, as `sha256sum` gives it; for several, that of their digests and their names below `root`.

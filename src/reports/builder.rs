@@ -74,6 +74,10 @@ impl ReportBuilder {
             Record::Suppressed(finding) => self.report.suppressed.push(finding),
             Record::Passed(finding) => self.report.passed.push(finding),
             Record::LesserProblem(problem) => self.report.problems.push(problem),
+            Record::Doubt(message) => {
+                self.report.doubts.insert(message.clone());
+                self.report.problems.push(ScanProblem { kind: ProblemKind::Warning, path: None, message });
+            }
             Record::Problem(problem) => {
                 self.errors.push(self.report.problems.len());
                 self.report.problems.push(problem);

@@ -10,7 +10,7 @@ use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::domain::finding::{Confidence, Severity};
-use crate::input::cells::line_range;
+use crate::input::cells::{LineRange, line_range};
 
 /// A string, number or boolean, as text. Anything else is no text.
 #[derive(Debug, Clone, Default)]
@@ -92,8 +92,11 @@ impl From<&str> for Num {
 
 /// A line or a range of lines, as people and spreadsheets write them: `12`, `12.0`, `1,234`, `L12` or `12-14`.
 pub(super) fn lines(text: &str) -> Option<(Num, Num)> {
-    let (first, last) = line_range(text)?;
-    Some((Num::from(f64::from(first)), Num(last.map(f64::from))))
+    line_range(text).map(of_range)
+}
+
+pub(super) fn of_range((first, last): LineRange) -> (Num, Num) {
+    (Num::from(f64::from(first)), Num(last.map(f64::from)))
 }
 
 impl From<f64> for Num {

@@ -12,6 +12,8 @@ pub(super) enum Record {
     Problem(ScanProblem),
     /// A problem that the scanner ranks below an error: it leaves a gap, and never fails the scan.
     LesserProblem(ScanProblem),
+    /// A value that the score depends on, and that the reader could not be sure of.
+    Doubt(String),
 }
 
 impl Record {

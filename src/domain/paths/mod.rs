@@ -9,6 +9,9 @@ use percent_encoding::percent_decode_str;
 pub(crate) use self::resolver::{Resolution, Resolver};
 use super::edition::corrections::corrected;
 
+/// Linux's limit. The work on a path grows with the square of its length.
+pub(crate) const MAX_PATH_LENGTH: usize = 4096;
+
 /// One spelling for an accented name: macOS writes a letter and its accent apart.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(name) }
@@ -74,6 +77,13 @@ pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 /// The path, then the path without its first folder, and so on.
 pub(crate) fn tails(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
+}
+
+/// Each prefix of whole components that could be the report's root. An absolute path's root is never empty.
+pub(crate) fn roots(path: &str) -> impl Iterator<Item = &str> {
+    let is_absolute = path.starts_with('/');
+    let folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
+    (!is_absolute).then_some("").into_iter().chain(folders)
 }
 
 /// The folders with which both paths start: empty, or ending in a separator.

@@ -9,13 +9,11 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::{composed, normalise};
+use super::{MAX_PATH_LENGTH, composed, normalise, roots};
 use crate::domain::Text;
 
 /// How many files must agree on a root before it overrules a fit of several components.
 const FILES_THAT_SETTLE_A_ROOT: usize = 3;
-/// Linux's limit. The work on a path grows with the square of its length.
-const MAX_PATH_LENGTH: usize = 4096;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Resolution {
@@ -219,13 +217,6 @@ impl<'a> Votes<'a> {
             settled || (is_above && rival >= own && self.reported.contains(format!("{root}{}", fit.known).as_str()))
         })
     }
-}
-
-/// Each prefix of whole components that could be the report's root. An absolute path's root is never empty.
-fn roots(path: &str) -> impl Iterator<Item = &str> {
-    let is_absolute = path.starts_with('/');
-    let folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
-    (!is_absolute).then_some("").into_iter().chain(folders)
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use camino::Utf8Path;
 pub(crate) use self::markdown::is_rule as is_markdown_rule;
 pub(crate) use self::row::{NamedRow, TableRow, fold};
 pub(crate) use self::stream::Header;
-pub(crate) use self::workbook::is_workbook;
+pub(crate) use self::workbook::{holds_workbook, is_workbook};
 use super::Input;
 use super::archive::Archive;
 use super::bounded_parse::check_rows;

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use camino::Utf8Path;
 
 use super::Section;
 use super::row::TableRow;
 use crate::error::{Error, Result};
+use crate::input::Input;
 use crate::input::archive::Archive;
 use crate::input::bounded_parse::SizeBudget;
 use crate::input::limits::Limits;
@@ -18,6 +20,14 @@ const XML_WEIGHT: u64 = 4;
 
 pub(crate) fn is_workbook(archive: &Archive<'_>) -> bool {
     archive.has("xl/workbook.xml")
+}
+
+/// Whether a file is a workbook, or the joined files of a scan with one among them.
+pub(crate) fn holds_workbook(path: &Utf8Path) -> bool {
+    let has_one =
+        |archive: Archive<'_>| is_workbook(&archive) || archive.names().iter().any(|it| it.ends_with(".xlsx"));
+    // Opening a pipe again would wait for ever.
+    path.is_file() && Input::open(path).and_then(|input| Ok(input.archive()?.is_some_and(has_one))).unwrap_or(false)
 }
 
 /// The sheet that is `wanted`, or else every visible one. A workbook's only sheet is read whatever its name.

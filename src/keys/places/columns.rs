@@ -213,9 +213,6 @@ impl Columns {
             )),
             None => {}
         }
-        if rows.is_empty() {
-            warnings.push("the key has a header and no row, so every finding is a false positive".to_owned());
-        }
         let has_lines = rows.iter().flat_map(|row| &row.entry.sites).any(|site| site.line.is_some());
         if self.line.is_empty() && !has_lines && !rows.is_empty() {
             warnings.push("the key has no `line` column, so a finding anywhere in an entry's file counts".to_owned());

@@ -71,8 +71,7 @@ impl Issue {
             let file = self.pos.filename.get().unwrap_or("the code");
             return Record::error(None, "typecheck", &format!("{file} does not compile: {}", text.trim()));
         }
-        // gosec's own id, such as G101, starts the message.
-        let own = text.split_once(": ").filter(|(id, _)| self.from_linter.is("gosec") && id.len() == "G101".len());
+        let own = self.from_linter.get().and_then(|linter| split_gosec_id(linter, text));
         Record::Live(Finding {
             rule: interners.text(own.map(|(id, _)| id).or(self.from_linter.get())),
             location: interners.location(self.pos.filename.get(), self.pos.line, Num::NONE),
@@ -81,4 +80,9 @@ impl Issue {
             ..Finding::default()
         })
     }
+}
+
+/// gosec's own id, such as G101, and the rest of the message that it starts.
+pub(super) fn split_gosec_id<'a>(linter: &str, message: &'a str) -> Option<(&'a str, &'a str)> {
+    message.split_once(": ").filter(|(id, _)| linter.eq_ignore_ascii_case("gosec") && id.len() == "G101".len())
 }

@@ -15,6 +15,7 @@ mod suites;
 mod tables;
 mod targets;
 mod typed;
+mod unclear;
 
 use serde_json::{Value, json};
 

@@ -84,7 +84,7 @@ fn the_result_says_which_column_served_as_what() {
 
 #[test]
 fn a_sheet_without_rows_gets_a_warning() {
-    run("File,Line,CWE,Status\n", &[]).exits(0).says("a header and no row");
+    run("File,Line,CWE,Status\n", &[]).exits(0).says("lists no entry");
 }
 
 #[test]

@@ -5,14 +5,16 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::values::{decimal, doubt_of_json_list, left_out, listed_lines};
+use crate::domain::cwe::Cwe;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::{CweSource, Details, Finding, Location, Severity};
-use crate::input::cells::{phrases, split_place};
+use crate::input::cells::{LineRange, line_range, phrases, split_place};
 use crate::input::table::{columns, fold};
 use crate::reports::cwes::CweField;
 use crate::reports::formats::agents;
 use crate::reports::interners::{Interners, boxed};
-use crate::reports::lenient::{Num, confidence, lines};
+use crate::reports::lenient::{self, confidence};
 use crate::reports::record::Record;
 
 /// Folded names of one field, ours first.
@@ -134,26 +136,15 @@ impl Fields {
     pub(super) fn finding(&self, interners: &Interners) -> Option<(Record, Vec<Record>)> {
         let text = |names: Names| interners.text(self.text(names).as_deref());
         let mut remarks = Vec::new();
-        // Where `line` holds the code, another member holds the number.
-        let numbered = LINE.iter().find_map(|name| lines(&self.text(std::slice::from_ref(name))?));
-        let (line, end_of_range) =
-            numbered.or_else(|| self.parsed(LINE, first_lines, &mut remarks)).unwrap_or_default();
-        let end_line = self.parsed(END_LINE, lines, &mut remarks).map_or(end_of_range, |(end, _)| end);
-        let cwes = self.value(CWE).and_then(|value| CweField::deserialize(value).ok()).unwrap_or_default().0;
-        if cwes.is_empty() {
-            self.parsed(CWE, |text| ["0", "[]"].contains(&text).then_some(()), &mut remarks);
-        }
-        if self.value(CWE).is_none() {
-            let unknown = self.0.iter().map(|(name, _)| name).find(|name| name.contains("cwe") && *name != "cwesource");
-            remarks
-                .extend(unknown.map(|name| Record::remark(None, &format!("`{name:.40}` is not read; name it `cwe`"))));
-        }
+        let mut places = self.locations(interners, &mut remarks).into_iter();
+        let location = places.next().unwrap_or_default();
+        let cwes = self.cwes(&mut remarks);
         let parts: Vec<_> = [MESSAGE, DESCRIPTION].into_iter().filter_map(|names| self.text(names)).collect();
         let source = self.value(&["cwesource"]).and_then(|source| CweSource::deserialize(source).ok());
         let finding = Finding {
             // Pylint names its rule `symbol`.
             rule: text(RULE).or_else(|| self.value(&["messageid"]).and_then(|_| text(&["symbol"]))),
-            location: self.location(line, end_line, interners),
+            location,
             cwe_source: source.filter(|_| !cwes.is_empty()),
             cwes: interners.cwes(cwes),
             severity: self.parsed(SEVERITY, Severity::parse, &mut remarks),
@@ -161,6 +152,7 @@ impl Fields {
             message: interners.message(Some(&parts.join("\n"))),
             shadow: self.flag(&["shadow"]) == Some(true),
             details: boxed(Details {
+                other_locations: places.collect(),
                 title: text(TITLE),
                 category: text(CATEGORY),
                 family: text(FAMILY),
@@ -193,21 +185,58 @@ impl Fields {
             || ["status", "state", "resultstate", "resolution"].iter().any(says_so)
     }
 
-    /// A path may end in its lines, as in `app.py:12` or `app.py#L12`. A member for the line outranks those.
-    fn location(&self, line: Num, end_line: Num, interners: &Interners) -> Location {
+    fn cwes(&self, remarks: &mut Vec<Record>) -> Vec<Cwe> {
+        let Some(value) = self.value(CWE) else {
+            let unknown = self.0.iter().map(|(name, _)| name).find(|name| name.contains("cwe") && *name != "cwesource");
+            let remark = |name: &String| Record::remark(None, &format!("`{name:.40}` is not read; name it `cwe`"));
+            remarks.extend(unknown.map(remark));
+            return Vec::new();
+        };
+        let cwes = CweField::deserialize(value).unwrap_or_default().0;
+        if cwes.is_empty() {
+            let text = self.text(CWE).filter(|text| !["0", "[]"].contains(&&**text));
+            remarks.extend(text.map(|text| left_out(&text, "cwe")));
+        }
+        cwes
+    }
+
+    /// One for each line that is listed, and at least one. A path may end in its lines, as in `app.py:12` or
+    /// `app.py#L12`, and a member for the line outranks those.
+    fn locations(&self, interners: &Interners, remarks: &mut Vec<Record>) -> Vec<Location> {
         let place = self.text(PATH);
-        let (path, own_lines) = place.as_deref().map(split_place).unzip();
-        if path
-            .zip(own_lines.flatten())
-            .is_some_and(|(path, lines)| place.as_deref() != Some(&format!("{path}:{lines}")))
-        {
+        let (path, after_path) = place.as_deref().map(split_place).unzip();
+        let after_path = after_path.flatten();
+        if path.zip(after_path).is_some_and(|(path, lines)| place.as_deref() != Some(&format!("{path}:{lines}"))) {
             corrected!("plain-reports");
         }
-        let (line, end_line) = match own_lines.flatten().and_then(first_lines) {
-            Some(own_lines) if line.line().is_none() => own_lines,
-            _ => (line, end_line),
+        let mut ranges = self.lines(remarks);
+        let end_line = self.parsed(END_LINE, line_range, remarks);
+        if let Some(((_, last), (end, _))) = ranges.first_mut().zip(end_line) {
+            *last = Some(end);
+        }
+        if ranges.is_empty() {
+            ranges = after_path.and_then(|text| listed_lines(text, remarks)).unwrap_or_default();
+        }
+        if ranges.is_empty() {
+            return vec![Location { path: interners.text(path), ..Location::default() }];
+        }
+        let location = |range: LineRange| {
+            let (line, end_line) = lenient::of_range(range);
+            interners.location(path, line, end_line)
         };
-        interners.location(path, line, end_line)
+        ranges.into_iter().map(location).collect()
+    }
+
+    /// The lines in the member for them. Where `line` holds the code, another member holds the number.
+    fn lines(&self, remarks: &mut Vec<Record>) -> Vec<LineRange> {
+        for name in LINE.chunks(1) {
+            if let Some(ranges) = self.text(name).and_then(|text| listed_lines(&text, remarks)) {
+                remarks.extend(self.value(name).and_then(doubt_of_json_list));
+                return ranges;
+            }
+        }
+        remarks.extend(self.text(LINE).map(|text| left_out(&text, "line")));
+        Vec::new()
     }
 
     fn parsed<T>(&self, names: Names, parse: impl Fn(&str) -> Option<T>, remarks: &mut Vec<Record>) -> Option<T> {
@@ -230,14 +259,4 @@ fn add_nested(prefix: &str, members: Map<String, Value>, fields: &mut Vec<(Strin
             value => fields.push((name, value)),
         }
     }
-}
-
-/// The lines, or of a list such as `14, 80` or `14:7` the first.
-fn first_lines(text: &str) -> Option<(Num, Num)> {
-    lines(text).or_else(|| lines(text.split([',', ';', ':']).next()?))
-}
-
-/// With a decimal point or a decimal comma.
-fn decimal(text: &str) -> Option<f64> {
-    text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }

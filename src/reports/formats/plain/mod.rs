@@ -3,6 +3,7 @@
 mod fields;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
