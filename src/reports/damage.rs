@@ -13,7 +13,7 @@ const SAMPLES: &str = include_str!("samples.txt");
 
 /// What is likeliest to upset a reader, in place of a value or between two.
 #[rustfmt::skip]
-const SPLINTERS: [&str; 24] = [
+const BAD_VALUES: [&str; 24] = [
     "", "null", "[]", "{}", "[[]]", "-1", "0", "1e999", "4294967296", "\"\"", "\"é\"", "é", "\"", "\\", ",", ":", "]", "}",
     "<", "</a>", "&#0;", "%", "\r", "\0",
 ];
@@ -36,16 +36,16 @@ proptest! {
     #[test]
     fn a_damaged_report_is_read_or_refused_by_name(
         sample in select(samples()),
-        edits in prop::collection::vec((any::<Index>(), 0..4usize, select(&SPLINTERS[..])), 1..3),
+        edits in prop::collection::vec((any::<Index>(), 0..4usize, select(&BAD_VALUES[..])), 1..3),
     ) {
         // Cut at the punctuation, so that many edits replace a whole value and leave the syntax sound.
         let mut pieces: Vec<&str> = sample.split_inclusive([':', ',', '[', '>', '=']).collect();
-        for (at, kind, splinter) in edits {
+        for (at, kind, bad_value) in edits {
             let at = at.index(pieces.len());
             let piece = pieces[at];
             let ending = &piece[piece.find([',', '}', ']', '<', ' ']).unwrap_or(piece.len())..];
             let middle = piece.floor_char_boundary(piece.len() / 2);
-            let replacement = if kind == 0 { [&piece[..middle], splinter, &piece[middle..]] } else { ["", splinter, ending] };
+            let replacement = if kind == 0 { [&piece[..middle], bad_value, &piece[middle..]] } else { ["", bad_value, ending] };
             pieces.splice(at..=at, replacement);
         }
         match try_read(pieces.concat()) {

@@ -90,7 +90,7 @@ impl TableRow {
 
     /// Whether a cell of several lines holds what looks like further rows: a line with a number in the same column.
     pub(super) fn encloses_rows(&self, delimiter: char) -> bool {
-        const FEWEST_COLUMNS: usize = 3;
+        const MIN_COLUMNS: usize = 3;
         if memchr::memchr2(b'\n', b'\r', self.cells.as_bytes()).is_none() {
             return false;
         }
@@ -101,7 +101,7 @@ impl TableRow {
             cells.len() == own.len()
                 && cells.iter().zip(&own).any(|(theirs, ours)| is_number(theirs) && is_number(ours))
         };
-        own.len() >= FEWEST_COLUMNS && own.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(looks_like_row))
+        own.len() >= MIN_COLUMNS && own.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(looks_like_row))
     }
 
     /// This row with its cells named by a header.

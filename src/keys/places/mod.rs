@@ -5,6 +5,7 @@
 mod columns;
 mod json;
 mod label;
+mod notices;
 mod place;
 mod row;
 

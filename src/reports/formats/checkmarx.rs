@@ -44,7 +44,6 @@ impl Format for Checkmarx {
     }
 }
 
-/// A result is placed at its source. Its sink, the last node, is kept as a further location.
 /// What all of a query's results share.
 fn of_query(query: &Element, interners: &Interners) -> Finding {
     let name = query.attribute("name");
@@ -57,6 +56,7 @@ fn of_query(query: &Element, interners: &Interners) -> Finding {
     }
 }
 
+/// A result is placed at its source. Its sink, the last node, is kept as a further location.
 fn record(shared: &Finding, result: &Element, interners: &Interners) -> Record {
     let location = interners.location(result.attribute("FileName"), result.number("Line"), Num::NONE);
     let step = |node: &Element| {

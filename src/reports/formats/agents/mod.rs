@@ -23,8 +23,6 @@ const LISTS: [&str; 6] = ["findings", "results", "issues", "vulnerabilities", "s
 const BESIDE_AN_EMPTY_LIST: [&str; 12] = [
     "summary", "scan", "tool", "model", "version", "metadata", "target", "repo", "status", "success", "error", "errors",
 ];
-/// Folded names that only an answer key's records have.
-const OF_A_KEY: [&str; 4] = ["acceptablecwes", "cweacceptable", "vulnlines", "groundtruth"];
 const FAILED_STATUSES: [&str; 10] = [
     "failed",
     "failure",
@@ -91,7 +89,7 @@ fn says_that_it_failed(shape: &DocumentShape) -> bool {
 fn records_of(shape: &DocumentShape, list: &str) -> Option<Vec<String>> {
     let prefix = format!("{list}[].");
     let names: Vec<String> = shape.keys(&prefix).map(fold).collect();
-    let is_key = names.iter().any(|name| OF_A_KEY.contains(&name.as_str()));
+    let is_key = names.iter().any(|name| plain::KEY_MEMBERS.contains(&name.as_str()));
     (places::are_given(&names) && record::names_a_flaw(&names) && !is_key).then_some(names)
 }
 

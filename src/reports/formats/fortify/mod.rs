@@ -13,7 +13,7 @@ use crate::input::position::Position;
 use crate::reports::builder::ReportBuilder;
 use crate::reports::shape::DocumentShape;
 use crate::reports::source::Source;
-use crate::reports::xml::Xml;
+use crate::reports::xml::{Element, Xml};
 
 const FINDINGS: &str = "audit.fvdl";
 const AUDIT: &str = "audit.xml";
@@ -53,8 +53,7 @@ fn waived_instances(mut xml: Xml<'_>) -> Result<HashSet<String>> {
             return Ok(());
         }
         let issue = xml.fill(element)?;
-        let is_no_issue = issue.children("Tag").any(|tag| tag.child_text("Value").is_some_and(is_no_issue));
-        if issue.is_true("suppressed") || is_no_issue {
+        if issue.is_true("suppressed") || is_no_issue(&issue) {
             waived.extend(issue.attribute("instanceId").map(str::to_owned));
         }
         Ok(())
@@ -62,6 +61,7 @@ fn waived_instances(mut xml: Xml<'_>) -> Result<HashSet<String>> {
     Ok(waived)
 }
 
-fn is_no_issue(analysis: &str) -> bool {
-    analysis.eq_ignore_ascii_case("Not an Issue")
+fn is_no_issue(issue: &Element) -> bool {
+    let mut analyses = issue.children("Tag").filter_map(|tag| tag.child_text("Value"));
+    analyses.any(|analysis| analysis.eq_ignore_ascii_case("Not an Issue"))
 }

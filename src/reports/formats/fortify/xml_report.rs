@@ -78,5 +78,5 @@ fn record(issue: &Element, interners: &Interners) -> Record {
         details: boxed(details),
         ..Finding::default()
     };
-    Record::finding(finding, issue.children("Tag").any(|tag| tag.child_text("Value").is_some_and(is_no_issue)))
+    Record::finding(finding, is_no_issue(issue))
 }

@@ -25,7 +25,7 @@ use crate::reports::source::Source;
 /// Folded names that only an answer key has, in a header and in JSON.
 const KEY_COLUMNS: [&str; 8] =
     ["vulnerable", "isvulnerable", "realvulnerability", "label", "truth", "safe", "expected", "chaincompletes"];
-const KEY_MEMBERS: [&str; 4] = ["acceptablecwes", "cweacceptable", "vulnlines", "groundtruth"];
+pub(super) const KEY_MEMBERS: [&str; 4] = ["acceptablecwes", "cweacceptable", "vulnlines", "groundtruth"];
 
 const FINDING_LISTS: [&str; 4] = ["findings", "results", "issues", "vulnerabilities"];
 
@@ -56,7 +56,7 @@ impl Format for JsonLines {
 
     fn read(&self, source: &Source, builder: &mut ReportBuilder) -> Result<()> {
         let mut json = source.json_stream()?;
-        let mut strays = Vec::new();
+        let mut skipped_lines = Vec::new();
         while let Some(byte) = json.peek()? {
             let line = json.position().line;
             let item = if byte == b'{' {
@@ -65,14 +65,14 @@ impl Format for JsonLines {
                 json.skip_line().map(|()| Item::Other)?
             };
             match item {
-                Item::Other => strays.push(line),
+                Item::Other => skipped_lines.push(line),
                 item => item.add_to(builder, &source.interners).map_err(|error| error.place(format!("line {line}")))?,
             }
-            builder.check_room(strays.len())?;
+            builder.check_room(skipped_lines.len())?;
         }
         let remark =
-            |first| format!("passed over {} with no finding, first line {first}", counted(strays.len(), "line"));
-        builder.add_all(strays.first().map(|first| Record::remark(None, &remark(first))))
+            |first| format!("passed over {} with no finding, first line {first}", counted(skipped_lines.len(), "line"));
+        builder.add_all(skipped_lines.first().map(|first| Record::remark(None, &remark(first))))
     }
 }
 
@@ -174,13 +174,13 @@ pub(in crate::reports) fn has_names_of_findings(shape: &DocumentShape, prefix: &
 
 /// A document with a title, a file's name and many lists, such as MobSF's, is about a whole application.
 fn is_a_summary(shape: &DocumentShape, prefix: &str, names: &[String]) -> bool {
-    const FEWEST_LISTS: usize = 5;
+    const MIN_LISTS: usize = 5;
     let lists = shape.keys("").filter(|key| shape.has(&format!("{key}[]")));
     let claims_a_flaw = |name: &String| {
         let fields = [columns::LINE, columns::CWE, columns::RULE];
         fields.iter().any(|field| field.fits(name)) || ["severity", "description", "message"].contains(&name.as_str())
     };
-    prefix.is_empty() && lists.count() >= FEWEST_LISTS && !names.iter().any(claims_a_flaw)
+    prefix.is_empty() && lists.count() >= MIN_LISTS && !names.iter().any(claims_a_flaw)
 }
 
 /// The folded names in the objects at `prefix` and in their `location`.
