@@ -11,7 +11,7 @@ use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::report::Report;
 use crate::domain::rule::{Rule, RuleSet};
-use crate::domain::scan::{Ending, ScannerEvidence, Setup, StoredScan};
+use crate::domain::scan::{Ending, ScannerEvidence, StoredScan};
 use crate::domain::scorecard::Notice;
 use crate::domain::words::counted_as;
 use crate::error::{Error, Result};
@@ -79,7 +79,7 @@ fn copy_files_read(whole: &Report, shadow: &mut Report) {
 
 impl Evaluator<'_> {
     pub(crate) fn read(&self, scanner: &ScannerEvidence) -> Result<RawScans> {
-        let read = |file: &Utf8Path| read_stored_report(file, &self.evidence.setup, false);
+        let read = |file: &Utf8Path| reports::of_run(file, &self.evidence.setup, false);
         let stored: Vec<&StoredScan> =
             scanner.scans.iter().filter(|scan| self.resolvers.contains_key(&scan.target)).collect();
         let shared = scanner.scans.first().filter(|first| first.facts.shares_report);
@@ -151,17 +151,6 @@ impl Evaluator<'_> {
             notices.push(Notice::note(format!("--min-severity keeps {unrated} no severity")));
         }
         Prepared { scans, shadows, notices }
-    }
-}
-
-/// Reads one of a run's reports as that run does. `keeps_code` keeps the line that it quotes for each finding.
-pub(crate) fn read_stored_report(file: &Utf8Path, setup: &Setup, keeps_code: bool) -> Result<Report> {
-    if setup.edition.has_first_release_files() {
-        reports::first_release::read(file, keeps_code)
-    } else if keeps_code {
-        reports::read_with_code(file, &setup.settings.table_options)
-    } else {
-        reports::read_with(file, &setup.settings.table_options)
     }
 }
 

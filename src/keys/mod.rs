@@ -154,7 +154,7 @@ impl<'a> Document<'a> {
     /// The content as a scanner's report.
     fn report(&self) -> Result<Report> {
         if self.is_of_first_release {
-            return reports::first_release::read_input(&self.input, false);
+            return reports::first_release::read(&self.input, &NO_OPTIONS, false);
         }
         reports::read_input(&self.input, &NO_OPTIONS, false)
     }

@@ -1,29 +1,20 @@
 //! The reports of the first release's runs. Such a run must still open where a new one would refuse its report.
 
-use camino::Utf8Path;
-
 use super::formats::{self, Format, plain};
 use super::shape::DocumentShape;
 use super::{detect, read_one};
 use crate::domain::report::{ProblemKind, Report, ScanProblem};
 use crate::domain::table_options::TableOptions;
 use crate::error::Result;
-use crate::input::{self, Input};
+use crate::input::Input;
 
-/// Reads the report as today, but in that release's encodings, and as that release did if it is now refused.
-pub(crate) fn read(path: &Utf8Path, keeps_code: bool) -> Result<Report> {
-    let report = input::first_release::open(path).and_then(|input| read_input(&input, keeps_code));
-    report.map_err(|error| error.file(path))
-}
-
-/// The same for a file that [`input::first_release::open`] has opened.
-pub(crate) fn read_input(input: &Input, keeps_code: bool) -> Result<Report> {
-    let options = TableOptions::default();
-    let refusal = match read_one(input, &options, detect::format_of, keeps_code) {
+/// Reads the report as today, or as that release did if it is now refused. [`crate::input::first_release`] opens it.
+pub(crate) fn read(input: &Input, options: &TableOptions, keeps_code: bool) -> Result<Report> {
+    let refusal = match read_one(input, options, detect::format_of, keeps_code) {
         Ok(report) => return Ok(report),
         Err(refusal) => refusal,
     };
-    let Ok(mut report) = read_one(input, &options, format_of, keeps_code) else { return Err(refusal) };
+    let Ok(mut report) = read_one(input, options, format_of, keeps_code) else { return Err(refusal) };
     let message =
         format!("it is read as the release that made the run read it. A new run would refuse it: {}", refusal.cause());
     report.problems.push(ScanProblem { kind: ProblemKind::Warning, path: None, message });

@@ -35,9 +35,10 @@ pub(crate) use self::json::value_length as json_value_length;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::report::Report;
+use crate::domain::scan::Setup;
 use crate::domain::table_options::TableOptions;
 use crate::error::Result;
-use crate::input::Input;
+use crate::input::{self, Input};
 
 /// In SARIF that we write, starts a notification's id, which ends in a kind of problem or in `failure`.
 pub(crate) const OWN_NOTIFICATION: &str = "sastmark/";
@@ -57,6 +58,17 @@ pub(crate) fn read_with(path: &Utf8Path, options: &TableOptions) -> Result<Repor
 /// As [`read`], and with the line of code that the report quotes for each finding, which costs memory.
 pub(crate) fn read_with_code(path: &Utf8Path) -> Result<Report> {
     let report = Input::open(path).and_then(|input| read_input(&input, &TableOptions::default(), true));
+    report.map_err(|error| error.file(path))
+}
+
+/// Reads one of a run's reports, as the run's settings and release say. For `keeps_code`, see [`read_with_code`].
+pub(crate) fn of_run(path: &Utf8Path, setup: &Setup, keeps_code: bool) -> Result<Report> {
+    let options = &setup.settings.table_options;
+    let report = if setup.edition.has_first_release_files() {
+        input::first_release::open(path).and_then(|input| first_release::read(&input, options, keeps_code))
+    } else {
+        Input::open(path).and_then(|input| read_input(&input, options, keeps_code))
+    };
     report.map_err(|error| error.file(path))
 }
 

@@ -14,7 +14,7 @@ use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, Setup, StoredSc
 use crate::domain::source::SourceFacts;
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
-use crate::evaluate::{drop_skipped_rules, read_stored_report};
+use crate::evaluate::drop_skipped_rules;
 use crate::source::Sources;
 use crate::store::{self, ScanId};
 use crate::{keys, parallel, reports};
@@ -175,7 +175,7 @@ fn of_stored_scans(
         let report = match (&scan.ending, &scan.report) {
             (Ending::Failed(reason) | Ending::NotRun(reason), _) => return TargetFindings::failed(reason.clone()),
             (Ending::NotCovered(_), _) | (Ending::Finished, None) => Ok(Report::default()),
-            (Ending::Finished, Some(file)) => read_stored_report(file, setup, true),
+            (Ending::Finished, Some(file)) => reports::of_run(file, setup, true),
         };
         let mut report = match report {
             Ok(report) => report,

@@ -37,3 +37,12 @@ fn toml_with_bare_carriage_returns_is_refused_for_them() {
         project.run(&["score", "a.toml", "report"]).exits(2).says("carriage return");
     }
 }
+
+#[test]
+fn a_diff_reads_a_runs_reports_with_the_runs_columns() {
+    let project = project();
+    project.write("german", "Datei,Zeile,cwe\na.py,3,89\n");
+    let columns = ["--column", "file=Datei", "--column", "line=Zeile"];
+    project.run(&[&["score", "key", "german", "--out", "run"][..], &columns].concat()).exits(0);
+    assert_eq!(project.json(&["diff", "run", "run"], 0)["unchanged"], 1);
+}
