@@ -74,6 +74,7 @@ pub(crate) fn looks_like_formula(text: &str) -> bool {
 pub(crate) fn cwe_list(text: &str) -> Option<Vec<Cwe>> {
     let text = &*half_width(text);
     if text.contains(DASHES) {
+        corrected!("cwe-dashes");
         return cwe_list(&text.replace(DASHES, "-"));
     }
     if let Some(cwe) = Cwe::parse(whole_number(text)).or_else(|| Cwe::parse_grouped(text)) {

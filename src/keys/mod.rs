@@ -88,7 +88,7 @@ struct Document<'a> {
     notices: RefCell<Vec<Notice>>,
     /// It is the key of one of the first release's runs, and so is decoded as it was then.
     is_of_first_release: bool,
-    /// See [`first_release`], which alone sets it.
+    /// An entry needs no place that a finding could match. Only [`first_release`] sets it.
     takes_any_place: bool,
 }
 
@@ -124,6 +124,10 @@ impl<'a> Document<'a> {
             is_of_first_release,
             takes_any_place: false,
         })
+    }
+
+    fn format(&self) -> &'static dyn KeyFormat {
+        FORMATS.iter().copied().find(|format| format.claims(self)).unwrap_or(&report::AnyReport)
     }
 
     /// The content as a table, unless it is plainly something else.
@@ -231,7 +235,7 @@ pub(crate) fn is_report(key: &Key) -> bool {
 /// The key format of a file that is a key and no report.
 pub(crate) fn format_of(path: &Utf8Path) -> Option<&'static str> {
     let document = Document::open(path).ok()?;
-    let format = FORMATS.iter().find(|format| format.claims(&document))?;
+    let format = document.format();
     format.is_no_report(&document).then(|| format.name())
 }
 
@@ -241,8 +245,11 @@ fn read_file(path: &Utf8Path, options: &TableOptions, built_in: &'static TableSe
 }
 
 fn read_document(document: &Document) -> Result<Key> {
+    read_as(document.format(), document)
+}
+
+fn read_as(format: &dyn KeyFormat, document: &Document) -> Result<Key> {
     let path = document.path;
-    let format = FORMATS.iter().copied().find(|format| format.claims(document)).unwrap_or(&report::AnyReport);
     let answers = format.read(document).map_err(|error| error.file(path))?;
     if is_empty_baseline(&answers) {
         let name = path.file_name().unwrap_or_default();

@@ -56,7 +56,8 @@ pub(super) fn read_findings(document: &Document) -> Result<Answers> {
     // An entry without a CWE would accept a finding of any weakness.
     Tables::of_set(document.built_in).apply(&mut report);
     report.findings.retain(|finding| !finding.shadow && !finding.is_note);
-    if !report.findings.is_empty() && report.findings.iter().all(|finding| finding.location.path.is_none()) {
+    let names_no_file = report.findings.iter().all(|finding| finding.location.path.is_none());
+    if names_no_file && !report.findings.is_empty() && !document.takes_any_place {
         return Err(Error::new("none of the key's findings names a file, so no finding could match")
             .hint("`sastmark findings` shows what is read in it"));
     }

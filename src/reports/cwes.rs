@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -32,9 +32,17 @@ pub(super) fn from_number(text: &str) -> Option<Cwe> {
     (1..FIRST_IMPLAUSIBLE).contains(&id).then_some(Cwe(id))
 }
 
+fn mentions(text: &str) -> impl Iterator<Item = Captures<'_>> {
+    MENTION.captures_iter(text).inspect(|found| {
+        if !found[0].is_ascii() {
+            corrected!("cwe-dashes");
+        }
+    })
+}
+
 /// Each CWE that a tag or prose names, as in `external/cwe/cwe-079`, `CWE:614` or `CWE-119!/CWE-120`.
 pub(super) fn mentioned(text: &str) -> Vec<Cwe> {
-    MENTION.captures_iter(text).filter_map(|found| from_number(&found[1])).collect()
+    mentions(text).filter_map(|found| from_number(&found[1])).collect()
 }
 
 /// The CWEs that a finding's own prose claims: those that it names, less those that it denies, as in `not CWE-89`.
@@ -42,7 +50,7 @@ pub(super) fn claimed(text: &str) -> Vec<Cwe> {
     const DENIALS: [&str; 8] = ["not", "no", "nor", "neither", "isn't", "isn’t", "than", "unlike"];
     const FILLERS: [&str; 6] = ["a", "an", "of", "case", "really", "actually"];
     let (mut cwes, mut searched, mut is_denied) = (Vec::new(), 0, false);
-    for found in MENTION.captures_iter(text) {
+    for found in mentions(text) {
         let Some(whole) = found.get(0) else { continue };
         let mut before = text[searched..whole.start()].split_whitespace().rev().map(str::to_lowercase);
         is_denied = match before.find(|word| !FILLERS.contains(&word.as_str())) {

@@ -27,12 +27,24 @@ const MAX_TRIES: usize = 200;
 type Detected<'a> = (&'static dyn Format, Source<'a>);
 
 /// Names the format of a text that has this shape.
-pub(super) type ChooseFormat = fn(&DocumentShape) -> Option<&'static dyn Format>;
+type ChooseFormat = fn(&DocumentShape) -> Option<&'static dyn Format>;
 
-pub(super) fn detect<'a>(input: &'a Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected<'a>> {
+/// How one release tells formats apart.
+#[derive(Clone, Copy)]
+pub(super) struct Detection {
+    pub(super) format_of: ChooseFormat,
+    /// If not, a Markdown table is text with `|` between its cells.
+    pub(super) knows_markdown: bool,
+}
+
+impl Detection {
+    pub(super) const CURRENT: Self = Self { format_of, knows_markdown: true };
+}
+
+pub(super) fn detect<'a>(input: &'a Input, options: &TableOptions, detection: Detection) -> Result<Detected<'a>> {
     match in_archive(input, options)? {
         Some((format, rows)) => Ok((format, Source::new(input, Start::OF_FILE, rows))),
-        None => in_text(input, options, format_of),
+        None => in_text(input, options, detection),
     }
 }
 
@@ -55,7 +67,8 @@ fn in_table(table: &Table, options: &TableOptions) -> Result<(&'static dyn Forma
     Ok((format, Rows::Held(columns::renamed(options, body.names()), body.rows().cloned().collect())))
 }
 
-fn in_text<'a>(input: &'a Input, options: &TableOptions, format_of: ChooseFormat) -> Result<Detected<'a>> {
+fn in_text<'a>(input: &'a Input, options: &TableOptions, detection: Detection) -> Result<Detected<'a>> {
+    let Detection { format_of, knows_markdown } = detection;
     let mut head = Vec::new();
     input.decoded()?.take(HEAD as u64).read_to_end(&mut head).map_err(read_failure)?;
     let (mut first_failure, mut first_object, mut tries) = (None, None, 0);
@@ -71,7 +84,7 @@ fn in_text<'a>(input: &'a Input, options: &TableOptions, format_of: ChooseFormat
             let header = Header::of(line, options);
             let Some(format) = format_of(&DocumentShape::of_columns(&header.names)) else { continue };
             let next_line = lines(&head[start.offset + line.len()..]).next();
-            let (format, rows) = if next_line.is_some_and(|(_, line)| table::is_markdown_rule(line)) {
+            let (format, rows) = if knows_markdown && next_line.is_some_and(|(_, line)| table::is_markdown_rule(line)) {
                 in_table(&Table::parse(&input.text()?).unwrap_or_default(), options)?
             } else {
                 (format, Rows::Streamed(header))
@@ -111,7 +124,7 @@ fn is_blank(input: &Input) -> Result<bool> {
     Ok(Json::new(input.decoded()?, Position::START).peek()?.is_none())
 }
 
-pub(super) fn format_of(shape: &DocumentShape) -> Option<&'static dyn Format> {
+fn format_of(shape: &DocumentShape) -> Option<&'static dyn Format> {
     formats::ALL.iter().copied().find(|format| format.recognises(shape))
 }
 

@@ -25,7 +25,7 @@ mod xml;
 use camino::Utf8Path;
 
 use self::builder::ReportBuilder;
-use self::detect::ChooseFormat;
+use self::detect::Detection;
 pub(crate) use self::formats::bearer::mark_skipped_files;
 pub(crate) use self::formats::joined::to_json as joined_json;
 pub(crate) use self::formats::plain::is_live_finding;
@@ -83,11 +83,11 @@ pub(crate) fn read_input(input: &Input, options: &TableOptions, keeps_code: bool
     if let Some(archive) = input.archive()?.filter(scan_files::is_joined) {
         return scan_files::read(archive, options);
     }
-    read_one(input, options, detect::format_of, keeps_code)
+    read_one(input, options, Detection::CURRENT, keeps_code)
 }
 
-fn read_one(input: &Input, options: &TableOptions, choose: ChooseFormat, keeps_code: bool) -> Result<Report> {
-    let (format, mut source) = detect::detect(input, options, choose)?;
+fn read_one(input: &Input, options: &TableOptions, detection: Detection, keeps_code: bool) -> Result<Report> {
+    let (format, mut source) = detect::detect(input, options, detection)?;
     source.interners.keeps_code = keeps_code;
     if !formats::is_of_first_release(format) {
         corrected!("company-formats");
@@ -103,13 +103,13 @@ fn read_one(input: &Input, options: &TableOptions, choose: ChooseFormat, keeps_c
 
 /// Whether a file is in a scanner's own format, as against the plain form or none that is known.
 pub(crate) fn is_in_a_scanners_format(input: &Input) -> bool {
-    detect::detect(input, &TableOptions::default(), detect::format_of).is_ok_and(|(format, _)| !format.is_plain())
+    detect::detect(input, &TableOptions::default(), Detection::CURRENT).is_ok_and(|(format, _)| !format.is_plain())
 }
 
 /// What a SARIF file calls its scan. `None` for another format, and for a file that can't be read.
 pub(crate) fn scan_label(path: &Utf8Path) -> Option<ScanLabel> {
     let input = Input::open(path).ok()?;
-    let (format, source) = detect::detect(&input, &TableOptions::default(), detect::format_of).ok()?;
+    let (format, source) = detect::detect(&input, &TableOptions::default(), Detection::CURRENT).ok()?;
     (format.name() == formats::sarif::NAME).then(|| ScanLabel::read(&source).ok()).flatten()
 }
 

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use super::detect::Detection;
 use crate::domain::report::Report;
 use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
@@ -67,7 +68,7 @@ pub(super) fn read(mut archive: Archive<'_>, options: &TableOptions) -> Result<R
     Versioned::up_to(VERSION).check_json(archive.member(MARK)?.text()?.as_bytes())?;
     let mut whole: Option<Report> = None;
     for name in archive.names().into_iter().filter(|name| name != MARK) {
-        let read_part = |part: Input| super::read_one(&part, options, super::detect::format_of, false);
+        let read_part = |part: Input| super::read_one(&part, options, Detection::CURRENT, false);
         let file_name = name.rsplit('/').next().unwrap_or_default();
         let in_part = |error: Error| Error::new(format!("in {file_name}: {}", error.cause()));
         let part = archive.member(&name).and_then(read_part).map_err(in_part)?;

@@ -1,5 +1,6 @@
 //! One row of a table, with the line on which it starts.
 
+use crate::domain::edition::corrections::corrected;
 use crate::domain::paths::composed;
 use crate::error::{Error, Result};
 
@@ -146,7 +147,8 @@ impl NamedRow<'_> {
 /// Takes off Markdown's backticks, and quotes that a space after the delimiter hid from the CSV parser.
 fn unquoted(cell: &str) -> &str {
     let within = |mark: char| cell.strip_prefix(mark)?.strip_suffix(mark).filter(|inner| !inner.contains(mark));
-    within('"').or_else(|| within('`')).map_or(cell, str::trim)
+    let in_backticks = || within('`').inspect(|_| corrected!("backticks"));
+    within('"').or_else(in_backticks).map_or(cell, str::trim)
 }
 
 /// A column's name in lower case, with only its letters and digits.

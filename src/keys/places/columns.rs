@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::input::cells::{line_range, split_place};
 use crate::input::table::columns::{self as names, Names};
 use crate::input::table::{Body, Table, fold};
+use crate::keys::cells::{self, LABEL_COLUMN};
 
 const ID: &[&str] = &["id", "findingid", "issueid", "vulnid", "vulnerabilityid", "ref", "nr"];
 const PROSE: &[&str] = &["title", "message", "issuetext", "description", "details"];
@@ -164,6 +165,14 @@ impl Columns {
         };
         Ok(Self { absent: finder.absent_headers(&columns)?, ..columns })
     }
+
+    /// The first release knew no column of targets, and none of rules beside labels. Its runs keep their numbers.
+    pub(super) fn ignore_later_fields(&mut self, body: &Body, options: &TableOptions) {
+        self.target = self.target.filter(|_| self.is_target_chosen);
+        if body.column(LABEL_COLUMN).is_some() && !options.columns.contains_key(&ColumnField::Rule) {
+            self.binds_rule = false;
+        }
+    }
 }
 
 /// A record for each file, with its flaws in a list, would be one entry for the whole file.
@@ -183,7 +192,7 @@ fn columns_of_cwes(body: &Body) -> Vec<usize> {
         let starts_so = |cell: &str| cell.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("cwe-"));
         let name = body.names()[*column].as_str();
         let takes_bare_numbers = name.contains("cwe") || name == "weakness";
-        let names_cwes = |cell: &str| (takes_bare_numbers || starts_so(cell)) && crate::keys::cells::cwes(cell).is_ok();
+        let names_cwes = |cell: &str| (takes_bare_numbers || starts_so(cell)) && cells::cwes(cell).is_ok();
         first_cell(body, *column).is_some_and(names_cwes)
     };
     (0..body.names().len()).filter(|column| !is_prose(column)).filter(holds_cwes).take(1).collect()

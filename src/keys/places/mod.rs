@@ -102,6 +102,9 @@ fn read(document: &Document) -> Result<Answers> {
         columns::header(table, document.options).ok_or_else(|| columns::no_place(table.likely_header()))?.checked()?;
     let mut columns = Columns::find(&body, document.options, from_json.is_some())?;
     columns.takes_any_place = document.takes_any_place;
+    if document.is_of_first_release {
+        columns.ignore_later_fields(&body, document.options);
+    }
     let mut rows = Vec::new();
     for row in body.rows() {
         rows.extend(KeyRow::read(row, &columns).map_err(|error| row.locate(error))?);

@@ -29,7 +29,8 @@ impl<'a> KeyRow<'a> {
         if columns.left_out.iter().any(|column| cell(&[*column]).and_then(cells::yes_or_no) == Some(true)) {
             return Ok(None);
         }
-        let file = cell(&columns.file).map_or_else(|| row.require(None, "file"), Ok)?;
+        let dash = row.get(columns.file.first().copied()).filter(|_| columns.takes_any_place);
+        let file = cell(&columns.file).or(dash).map_or_else(|| row.require(None, "file"), Ok)?;
         let label = columns.label.as_ref().map(|label| label.read(row)).transpose()?;
         let rule = cell(&columns.rule);
         let cwes = cell(&columns.cwe).filter(|cwe| label == Some(true) || !cells::is_no_cwe(cwe));

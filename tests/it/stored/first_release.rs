@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::common::Project;
+use crate::scoring::cells;
 
 const KEY: &str = "file,line,cwe\ncafé.py,3,89\nb.py,9,79\n";
 const REPORT: &str = "file,line,cwe\ncafé.py,3,89\nc.py,4,22\n";
@@ -87,5 +88,61 @@ fn a_key_with_a_place_that_is_now_refused() {
         let key = format!("{header}\ncafé.py,3,89,yes\nN/A,9,79,yes\n");
         let result = assert_opens(key.as_bytes(), REPORT.as_bytes());
         assert!(result["notices"].to_string().contains("A new run would refuse the key"), "{result}");
+    }
+}
+
+#[test]
+fn a_key_with_columns_that_it_did_not_read() {
+    for (columns, first, second) in [
+        ("line,cwe,target", "3,89,web", "9,79,api"),
+        ("line,cwe,target", "3,89,http://a/b", "9,79,"),
+        ("line,cwe,rule", "3,89,sql", "9,79,xss"),
+        ("line,Weakness", "3,CWE-79", "9,xss"),
+        ("Source Line,Sink Line,cwe", "1,3,89", "7,9,79"),
+    ] {
+        let key = format!("file,vulnerable,{columns}\ncafé.py,true,{first}\nb.py,true,{second}\n");
+        let result = old_run(key.as_bytes(), REPORT.as_bytes()).json(&["report", "run"], 0);
+        assert_eq!(cells(&result["scanners"][0]), [1.0, 1.0, 1.0, 0.0], "{key}");
+    }
+}
+
+#[test]
+fn a_key_whose_entries_name_no_file() {
+    for key in ["title,cwe\nSQL injection,89\n", "file,line,cwe,vulnerable\n-,3,89,true\n"] {
+        let result = old_run(key.as_bytes(), REPORT.as_bytes()).json(&["report", "run"], 0);
+        assert_eq!(cells(&result["scanners"][0]), [0.0, 2.0, 1.0, 0.0], "{key}");
+        assert!(result["notices"].to_string().contains("A new run would refuse the key"), "{result}");
+    }
+}
+
+#[test]
+fn labelled_cases_with_a_column_of_places_keep_their_protocol() {
+    for (column, cell) in [("line", "3"), ("location", "z.py:3"), ("component", "z.py")] {
+        let key = format!("name,vulnerable,cwe,{column}\ncafé,true,89,{cell}\n");
+        let result = old_run(key.as_bytes(), REPORT.as_bytes()).json(&["report", "run"], 0);
+        assert_eq!(result["protocol"], "labelled", "{key}");
+        assert_eq!(cells(&result["scanners"][0]), [1.0, 0.0, 0.0, 0.0], "{key}");
+    }
+}
+
+#[test]
+fn a_markdown_report_with_an_empty_line_in_its_table() {
+    assert_opens(KEY.as_bytes(), "|file|line|cwe|\n|---|---|---|\n|café.py|3|89|\n\n|c.py|4|22|\n".as_bytes());
+}
+
+/// The first release read another place or CWE in each of these, so `verify` must be able to name the correction.
+#[test]
+fn verify_names_the_correction_of_a_plain_report() {
+    for (record, correction) in [
+        (json!({"path": "café.py", "line": "3, 14", "cwe": 89}), "plain-reports"),
+        (json!({"path": "café.py", "line": "３", "cwe": 89}), "full-width-digits"),
+        (json!({"path": "café.py", "line": 3, "cwe": "CWE\u{2011}89"}), "cwe-dashes"),
+        (json!({"path": "café.py:3", "line": 3, "cwe": 89}), "plain-reports"),
+        (json!({"path": "café.py", "start": {"line": 3}, "cwe": 89}), "plain-reports"),
+        (json!({"path": "café.py", "line": "run(query)", "line_number": 3, "cwe": 89}), "plain-reports"),
+        (json!({"path": "café.py", "line": 3, "cwe_number": 89}), "plain-reports"),
+    ] {
+        let project = old_run(KEY.as_bytes(), record.to_string().as_bytes());
+        project.run(&["verify", "run"]).exits(0).says(&format!("`{correction}`"));
     }
 }

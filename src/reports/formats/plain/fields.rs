@@ -22,7 +22,8 @@ type Names = &'static [&'static str];
 
 const RULE: Names = columns::RULE.usual;
 const PATH: Names = &["path", "file", "filename", "filepath", "location"];
-const LINE: Names = columns::LINE.usual;
+/// Unlike in a key, `lines` comes last: beside a finding's own line, it is the region around it.
+const LINE: Names = &["line", "startline", "linestart", "linenumber", "lineno", "lines"];
 const END_LINE: Names = columns::END_LINE.usual;
 const CWE: Names = columns::CWE.usual;
 const TITLE: Names = &["title"];
@@ -46,6 +47,9 @@ const NOT_LIVE: Names = &[
     "notexploitable",
     "notanissue",
 ];
+
+/// Members that the first release did not read.
+const ONCE_IGNORED: Names = &["cwenumber", "messageid", "falsepositive", "isfalsepositive"];
 
 /// `location` says less than `file` does, and the others hold no single path.
 const KEEP_THEIR_NAMES: Names = &["location", "locations", "files"];
@@ -94,6 +98,7 @@ impl Fields {
             match value {
                 Value::Object(place) if name == "location" => add_nested("", place, &mut fields),
                 Value::Object(place) if ["start", "end", "range", "region"].contains(&name.as_str()) => {
+                    corrected!("plain-reports");
                     add_nested(&name, place, &mut fields);
                 }
                 value => fields.push((fold(&name), value)),
@@ -101,6 +106,9 @@ impl Fields {
         }
         fields.retain(|(_, value)| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty()));
         with_usual_names(&mut Vec::from_iter(fields.iter_mut().map(|(name, _)| name)));
+        if fields.iter().any(|(name, _)| ONCE_IGNORED.contains(&name.as_str())) {
+            corrected!("plain-reports");
+        }
         agents::add_plain_names(&mut fields);
         Self(fields)
     }
@@ -206,10 +214,13 @@ impl Fields {
         let place = self.text(PATH);
         let (path, after_path) = place.as_deref().map(split_place).unzip();
         let after_path = after_path.flatten();
-        if path.zip(after_path).is_some_and(|(path, lines)| place.as_deref() != Some(&format!("{path}:{lines}"))) {
+        let mut ranges = self.lines(remarks);
+        // The first release split only `path:lines`, and only without a member for the line.
+        let was_split =
+            |(path, lines): (&str, &str)| ranges.is_empty() && place.as_deref() == Some(&format!("{path}:{lines}"));
+        if !path.zip(after_path).is_none_or(was_split) {
             corrected!("plain-reports");
         }
-        let mut ranges = self.lines(remarks);
         let end_line = self.parsed(END_LINE, line_range, remarks);
         if let Some(((_, last), (end, _))) = ranges.first_mut().zip(end_line) {
             *last = Some(end);
@@ -231,6 +242,9 @@ impl Fields {
     fn lines(&self, remarks: &mut Vec<Record>) -> Vec<LineRange> {
         for name in LINE.chunks(1) {
             if let Some(ranges) = self.text(name).and_then(|text| listed_lines(&text, remarks)) {
+                if self.value(name) != self.value(LINE) {
+                    corrected!("plain-reports");
+                }
                 remarks.extend(self.value(name).and_then(doubt_of_json_list));
                 return ranges;
             }
@@ -255,7 +269,10 @@ fn add_nested(prefix: &str, members: Map<String, Value>, fields: &mut Vec<(Strin
     for (name, value) in members {
         let name = format!("{prefix}{}", fold(&name));
         match value {
-            Value::Object(inner) if name.len() < MAX_NAME_LENGTH => add_nested(&name, inner, fields),
+            Value::Object(inner) if name.len() < MAX_NAME_LENGTH => {
+                corrected!("plain-reports");
+                add_nested(&name, inner, fields);
+            }
             value => fields.push((name, value)),
         }
     }

@@ -101,3 +101,8 @@ fn a_cwe_under_another_name_is_read_or_noted() {
     assert_eq!(briefs(&read(bandit).findings), ["B602 a.py:3 [78]"]);
     assert!(read("path,line,our CWE\na.py,3,78").problems[0].message.contains("`ourcwe` is not read"));
 }
+
+#[test]
+fn a_findings_own_line_outranks_the_lines_around_it() {
+    assert_eq!(briefs(&read("file,lines,line_number\na.py,1-90,3").findings), ["- a.py:3 []"]);
+}
