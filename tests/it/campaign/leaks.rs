@@ -33,8 +33,16 @@ fn no_secret_reaches_the_run_folder_or_the_comment_of_a_failed_scan() {
     let (project, ran) =
         with_secrets("echo \"$GITHUB_PAT $DB_URL $PLAIN $API_KEY $PROXY\" >&2; exit 1", "markdown", "");
     let (ran, stored) = (ran.exits(3), everything_in(&project, "sastmark.out"));
-    assert!(!format!("{stored}{ran:?}").contains("hush"), "{stored}");
+    assert_eq!(ran.stdout.lines().chain(ran.stderr.lines()).find(|line| line.contains("hush")), None);
+    assert_eq!(stored.lines().find(|line| line.contains("hush")), None);
     assert!(stored.contains("[GITHUB_PAT] [DB_URL] [PLAIN] [API_KEY] http://me:[PROXY]@proxy.test"), "{stored}");
+}
+
+#[test]
+fn the_manifest_holds_no_secret_of_the_scanner_file() {
+    let manifest = with_secrets("exit 1", "json", "").0.read("sastmark.out/sastmark-run.json");
+    assert_eq!(manifest.lines().find(|line| line.contains("hush")), None);
+    assert!(manifest.contains(r#""API_KEY": "[API_KEY]""#), "{manifest}");
 }
 
 #[test]
@@ -64,23 +72,31 @@ fn the_password_in_a_repositorys_address_is_not_stored() {
     project.run(&["verify", "sastmark.out"]).exits(0);
 }
 
-#[test]
-fn no_output_has_a_workflow_command_a_label_or_a_milestone() {
+/// A project with `tool.json`, a report whose words would command GitHub Actions and GitLab.
+fn with_commanding_report() -> Project {
     let project = labelled();
     let words = format!("{} ##[error]b ~label %milestone", "::error::a ".repeat(30));
     let finding = json!({"path": "::error::p.py", "line": 1, "rule": words, "message": words});
     project.write("tool.json", json!({"findings": [finding]}).to_string());
+    project
+}
+
+#[test]
+fn no_output_has_a_workflow_command() {
+    let project = with_commanding_report();
     for command in [&["findings", "tool.json"][..], &["score", "suite/key.csv", "tool.json"]] {
         for format in ["table", "csv"] {
             let ran = project.run(&[command, &["--format", format]].concat()).exits(0).says("error::");
             let printed = ran.stdout + &ran.stderr;
-            assert!(
-                !printed.contains("##[") && printed.lines().all(|line| !line.trim_start().starts_with("::")),
-                "{printed}"
-            );
+            assert_eq!(printed.lines().find(|line| line.trim_start().starts_with("::")), None);
+            assert!(!printed.contains("##["), "{printed}");
         }
     }
-    project
+}
+
+#[test]
+fn markdown_has_no_label_or_milestone() {
+    with_commanding_report()
         .run(&["score", "suite/key.csv", "tool.json", "--format", "markdown"])
         .exits(0)
         .says("`~label` `%milestone`");

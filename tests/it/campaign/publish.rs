@@ -44,6 +44,13 @@ fn with_every_case_withheld_there_is_no_result() {
 }
 
 #[test]
+fn what_is_published_of_an_unfrozen_run_verifies() {
+    let project = project(["BUSL-1.1", "MIT", "MIT"]);
+    project.run(&["report", "--publish", "--out", "public"]).exits(0);
+    project.run(&["verify", "public"]).exits(0);
+}
+
+#[test]
 fn the_published_folder_verifies_and_names_no_withheld_case() {
     let project = Project::new();
     write_scanner(&project);

@@ -123,14 +123,18 @@ fn a_second_step_judges_the_stored_findings_and_is_compared_on_the_same_replays(
 }
 
 #[test]
-fn a_threshold_far_over_its_budget_meets_no_gate_and_every_row_has_its_real_false_alarms() {
+fn a_threshold_far_over_its_budget_meets_no_gate() {
     let project = Project::new();
     scored_pool(&project, Some);
     project.write("sastmark.toml", format!("key = \"{POOL}\"\n[gates]\ncatch_at_5 = {{ min = 0.5 }}\n"));
     // 6 false alarms in 100 may be chance at a true rate of 5%, and 11 hardly.
     project.run(&["score", ".", "reports", "--gate", "--threshold", "5=0.6"]).exits(0);
     project.run(&["score", ".", "reports", "--gate", "--threshold", "5=0.1"]).exits(1).says("excess is significant");
+}
 
+#[test]
+fn a_row_that_is_over_its_budget_has_its_real_false_alarms() {
+    let project = Project::new();
     scored_pool(&project, |_| None);
     let budgets = project.json(&["score", POOL, "reports"], 0)["scanners"][0]["arm"]["budgets"].take();
     assert_eq!([fraction(&budgets[1]["catch_rate"]), fraction(&budgets[1]["false_alarm_rate"])], ["0/5", "11/100"]);
@@ -141,6 +145,7 @@ fn naming_every_family_catches_nothing() {
     let project = Project::new();
     let guess = json!([{ "path": "a.py", "line": 1, "rule": "r", "cwe": [89, 79, 22, 918, 862, 502] }]);
     reported(&project, &[("injection", &[guess.clone(), json!([])]), ("path", &[guess, json!([])])]);
-    let ran = project.run(&["score", POOL, "reports", "--format", "json"]).exits(0).says("three or more families");
+    let ran = project.run(&["score", POOL, "reports", "--format", "json"]).exits(0);
     assert_eq!(outcomes(&ran.json()["scanners"][0]), "missed quiet missed quiet");
+    ran.says("three or more families");
 }

@@ -89,6 +89,28 @@ fn the_sandbox_hides_the_key_and_the_network() {
     assert_eq!(prying(&lane, "network = true", 0), ("/scan/src/case1.py\n".to_owned(), true));
 }
 
+/// The files that a sandboxed scanner sees in a folder that `report` wrote beside its script.
+fn seen_of_a_written_report(flags: &[&str]) -> String {
+    let project = project(&format!(r#"ls "$(dirname "$0")/shown" 2>/dev/null; {REPORT}"#), "");
+    project.run(&["run", "--lane", "local", "--out", "earlier"]).exits(0);
+    project.run(&[&["report", "earlier", "--out", "shown"], flags].concat()).exits(0);
+    assert!(project.path("shown/result.json").is_file());
+    assert_right(&Lane::new("sandbox").run(&project, 0));
+    printed(&project)
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn the_sandbox_hides_what_report_wrote() {
+    assert_eq!(seen_of_a_written_report(&[]), "");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn the_sandbox_hides_what_was_published() {
+    assert_eq!(seen_of_a_written_report(&["--publish"]), "");
+}
+
 #[test]
 #[ignore = "needs Docker and busybox-static"]
 fn a_container_hides_the_key_and_the_network() {

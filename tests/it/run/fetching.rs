@@ -2,10 +2,11 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::rig::{REPORT, make_executable, nap, project, sleepers, wait_until};
 use crate::campaign::fixture::Repository;
@@ -34,13 +35,17 @@ fn run(project: &Project, flags: &[&str]) -> Command {
     command
 }
 
-/// A run whose every fetch is logged in `fetches`, leaves a partial pack, and hangs.
 fn hanging(project: &Project, nap: &str, flags: &[&str]) -> Command {
+    with_broken_fetches(project, &format!("sleep {nap}"), flags)
+}
+
+/// A run whose every fetch is logged in `fetches`, leaves a partial pack, and then runs a line of shell.
+fn with_broken_fetches(project: &Project, then: &str, flags: &[&str]) -> Command {
     let (git, log) = (which::which("git").unwrap(), project.path("fetches"));
-    let hang = format!("echo >> '{}'; : > \"$GIT_DIR/objects/pack/tmp_pack_a\"; sleep {nap}", log.display());
+    let fetch = format!("echo >> '{}'; : > \"$GIT_DIR/objects/pack/tmp_pack_a\"; {then}", log.display());
     project.write(
         "bin/git",
-        format!("#!/bin/sh\ncase \"$*\" in *' fetch '*) {hang};; esac\nexec '{}' \"$@\"\n", git.display()),
+        format!("#!/bin/sh\ncase \"$*\" in *' fetch '*) {fetch};; esac\nexec '{}' \"$@\"\n", git.display()),
     );
     make_executable(&project.path("bin/git"));
     let mut command = run(project, flags);
@@ -89,6 +94,32 @@ fn a_deadline_ends_the_search_for_a_branch() {
     assert_eq!((child.wait().unwrap().code(), sleepers(&nap), project.read("fetches").len()), (Some(3), 0, 1));
 }
 
+/// A terminal signals the whole process group.
+#[test]
+fn ctrl_c_starts_no_fetch_of_the_whole_history() {
+    let (project, nap) = (in_git(None), nap());
+    let mut command = hanging(&project, &nap, &[]);
+    let mut child = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let group = Pid::from_child(&child);
+    wait_until("git fetches", || sleepers(&nap) == 1);
+    kill_process_group(group, Signal::INT).unwrap();
+    let fetches = || project.read("fetches").len();
+    wait_until("the run ends or fetches again", || child.try_wait().unwrap().is_some() || fetches() > 1);
+    if child.try_wait().unwrap().is_none() {
+        kill_process_group(group, Signal::KILL).unwrap();
+    }
+    assert_eq!((fetches(), child.wait().unwrap().code()), (1, Some(3)));
+}
+
+#[test]
+fn a_fetch_that_fails_leaves_no_partial_pack() {
+    let project = in_git(None);
+    // The run goes on, since a repository on this machine can be read without a fetch.
+    Ran::from(&mut with_broken_fetches(&project, "exit 128", &[])).exits(0);
+    assert!(!project.read("fetches").is_empty());
+    assert_eq!(partial_packs(&project), 0);
+}
+
 /// A server that always asks for a password, and passes on the headers that offer one.
 fn locked_server() -> (String, mpsc::Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -129,17 +160,29 @@ fn with_cache_mounted(project: &Project, mount: &[&str], flags: &[&str]) -> Ran 
     let mut command = Command::new("bwrap");
     command.args(["--dev-bind", "/", "/"]).args(mount).arg(project.path("cache"));
     command.arg(env!("CARGO_BIN_EXE_sastmark")).args(RUN).args(flags).current_dir(project.path(""));
+    // In place of ssh, this runs the remote command here.
+    command.env("GIT_SSH_COMMAND", r#"sh -c 'eval "$2"' ssh"#).env("GIT_SSH_VARIANT", "simple");
     Ran::from(command.env("SASTMARK_CACHE", project.path("cache")))
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
-fn a_warm_cache_need_not_be_writable_and_a_full_one_is_bad_input() {
+fn a_warm_cache_need_not_be_writable() {
     let project = in_git(None);
     Ran::from(&mut run(&project, &[])).exits(0);
     with_cache_mounted(&project, &["--ro-bind", project.path("cache").to_str().unwrap()], &[]).exits(0);
-    project.write("mine.toml", format!("per_file = true\n{}", project.read("mine.toml")));
-    for flags in [&["--out", "full"][..], &["--out", "full", "--fast"]] {
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_full_cache_disk_is_bad_input() {
+    let project = in_git(None);
+    // A repository on this machine could be read without the cache.
+    project.write("sastmark.toml", project.read("sastmark.toml").replace("git = '", "git = 'ssh://example.invalid"));
+    std::fs::create_dir(project.path("cache")).unwrap();
+    let scanner_file = project.read("mine.toml");
+    for (keys, flags) in [("", &["--out", "full"][..]), ("per_file = true\n", &["--out", "full", "--fast"])] {
+        project.write("mine.toml", format!("{keys}{scanner_file}"));
         let full = with_cache_mounted(&project, &["--size", "131072", "--tmpfs"], flags).exits(2);
         full.says("the disk that holds the cache is full");
         assert!(!project.path("full/scans/source").exists(), "a scan was stored as failed, with {flags:?}");

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::counting::one_scan;
 use super::rig::{CHAT, Line, Run, STREAM, Server, events, hello, http, lending, question, spend, with};
 use crate::common::{Project, assert_close};
+use crate::run::rig::wait_until;
 
 const RESPONSES: &str = "/v1/responses";
 const MESSAGES: &str = "/v1/messages";
@@ -14,25 +15,28 @@ fn warnings(result: &Value) -> Vec<&str> {
     notices.filter(|notice| notice["level"] == "warning").map(|notice| notice["message"].as_str().unwrap()).collect()
 }
 
+#[track_caller]
+fn assert_charged(path: &str, model: &str, usage: &Value, usd: f64) {
+    let reply = http(200, "", &json!({"usage": usage}));
+    let server = Server::new(move |_| reply.clone());
+    let result = one_scan(&server, "", |line| drop(line.post(path, &with(question(), json!({"model": model})))));
+    assert_close(&spend(&result, 0)["usd"], usd, 1e-9);
+}
+
 #[test]
-fn hidden_reasoning_compaction_and_cache_writes_are_charged() {
+fn reasoning_that_shows_only_in_the_total_is_charged() {
+    assert_charged(CHAT, "grok", &json!({"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 14}), 50.0);
+    assert_charged(RESPONSES, "grok", &json!({"input_tokens": 10, "output_tokens": 1, "total_tokens": 14}), 50.0);
+}
+
+#[test]
+fn a_compaction_is_charged() {
     let iteration = |kind, input| json!({"type": kind, "input_tokens": input, "output_tokens": 1});
     let compacted = json!({"input_tokens": 5, "output_tokens": 1, "iterations": [iteration("compaction", 40), iteration("message", 5)]});
     let only_compacted = json!({"input_tokens": 0, "output_tokens": 0, "iterations": [iteration("compaction", 40)]});
-    let written = json!({"input_tokens": 20, "output_tokens": 1, "input_tokens_details": {"cache_write_tokens": 16}});
-    for (path, model, usage, usd) in [
-        (CHAT, "grok", json!({"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 14}), 50.0),
-        (RESPONSES, "grok", json!({"input_tokens": 10, "output_tokens": 1, "total_tokens": 14}), 50.0),
-        (MESSAGES, "claude", compacted.clone(), 65.0),
-        (MESSAGES, "claude", only_compacted, 50.0),
-        (RESPONSES, "gpt-5.6-mini", written.clone(), 34.0),
-        (RESPONSES, "gpt-6", written.clone(), 34.0),
-        (RESPONSES, "gpt-5.5", written, 30.0),
-    ] {
-        let server = Server::new(move |_| http(200, "", &json!({"usage": usage})));
-        let result = one_scan(&server, "", |line| drop(line.post(path, &with(question(), json!({"model": model})))));
-        assert_close(&spend(&result, 0)["usd"], usd, 1e-9);
-    }
+    assert_charged(MESSAGES, "claude", &compacted, 65.0);
+    assert_charged(MESSAGES, "claude", &only_compacted, 50.0);
+
     let stream = [json!({"type": "message_delta", "usage": compacted}), json!({"type": "message_stop"})];
     let server = Server::new(move |_| format!("{STREAM}{}", events(&stream)));
     let result = one_scan(&server, "", |line| drop(line.post(MESSAGES, &with(question(), json!({"stream": true})))));
@@ -40,49 +44,84 @@ fn hidden_reasoning_compaction_and_cache_writes_are_charged() {
 }
 
 #[test]
-fn the_output_limit_arrives_under_a_name_that_the_server_obeys() {
-    let server = Server::new(hello);
-    one_scan(&server, "", |line| {
-        line.post(CHAT, &json!({"model": "m", "max_completion_tokens": 7}));
-        line.post(MESSAGES, &with(question(), json!({"max_tokens": 0})));
-    });
-    assert_eq!(Vec::from_iter(server.asked().iter().map(|asked| &asked.body["max_tokens"])), [7, 0]);
-}
-
-#[test]
-fn input_that_the_provider_holds_reserves_the_whole_context() {
-    for (path, members) in [
-        (MESSAGES, json!({"thread": {"type": "continue", "previous_message_id": "m"}})),
-        (RESPONSES, json!({"input": [{"id": "msg_1"}]})),
-        (RESPONSES, json!({"input": [{"id": "msg_1", "type": null}]})),
-    ] {
-        let project = lending(&Server::new(hello).table("smoke_test = false\nbudget_usd.total = 100000"));
-        let mut run = Run::start(&project, &[]);
-        assert_eq!(run.scan(|line| [line.ask(), line.post(path, &with(question(), members)).0]), [200, 402]);
-        run.end().exits(3);
+fn cache_writes_cost_more_from_gpt_5_6_on() {
+    let usage = json!({"input_tokens": 20, "output_tokens": 1, "input_tokens_details": {"cache_write_tokens": 16}});
+    for (model, usd) in [("gpt-5.6-mini", 34.0), ("gpt-6", 34.0), ("gpt-5.5", 30.0)] {
+        assert_charged(RESPONSES, model, &usage, usd);
     }
 }
 
+fn forwarded_max_tokens(path: &str, request: &Value) -> Value {
+    let server = Server::new(hello);
+    one_scan(&server, "", |line| drop(line.post(path, request)));
+    server.asked()[0].body["max_tokens"].clone()
+}
+
 #[test]
-fn only_the_tools_that_the_scanner_runs_get_through_wherever_they_are_declared() {
-    let added = |tool: Value| json!({"input": [{"type": "additional_tools", "role": "developer", "tools": [tool]}]});
-    let addition = |kind: &str| json!({"type": "tool_addition", "tool": {"type": "tool_definition", "definition": {"type": kind}}});
-    let turn = |block: Value| json!({"messages": [{"role": "system", "content": [block]}]});
-    let shell = |place: &str| json!({"tools": [{"type": "shell", "environment": {"type": place}}]});
+fn the_output_limit_arrives_under_a_name_that_the_server_obeys() {
+    assert_eq!(forwarded_max_tokens(CHAT, &json!({"model": "m", "max_completion_tokens": 7})), 7);
+}
+
+#[test]
+fn anthropic_gets_an_output_limit_of_zero_unchanged() {
+    assert_eq!(forwarded_max_tokens(MESSAGES, &with(question(), json!({"max_tokens": 0}))), 0);
+}
+
+#[track_caller]
+fn assert_reserves_the_whole_context(path: &str, members: Value) {
+    let project = lending(&Server::new(hello).table("smoke_test = false\nbudget_usd.total = 100000"));
+    let mut run = Run::start(&project, &[]);
+    assert_eq!(run.scan(|line| [line.ask(), line.post(path, &with(question(), members)).0]), [200, 402]);
+    run.end().exits(3);
+}
+
+#[test]
+fn a_thread_reserves_the_whole_context() {
+    assert_reserves_the_whole_context(MESSAGES, json!({"thread": {"type": "continue", "previous_message_id": "m"}}));
+}
+
+#[test]
+fn an_item_reference_without_a_type_reserves_the_whole_context() {
+    assert_reserves_the_whole_context(RESPONSES, json!({"input": [{"id": "msg_1"}]}));
+    assert_reserves_the_whole_context(RESPONSES, json!({"input": [{"id": "msg_1", "type": null}]}));
+}
+
+/// Each request is the usual question with further members, and must get its HTTP status.
+fn assert_statuses(path: &str, requests: &[(Value, u16)]) {
     one_scan(&Server::new(hello), "", |line| {
-        for (path, members, status) in [
-            (MESSAGES, json!({"fallbacks": "default"}), 400),
-            (RESPONSES, added(json!({"type": "web_search"})), 400),
-            (RESPONSES, added(json!({"type": "function"})), 200),
-            (MESSAGES, turn(addition("web_search_20250305")), 400),
-            (MESSAGES, turn(json!({"type": "compaction", "tool_changes": [addition("advisor_20260301")]})), 400),
-            (MESSAGES, turn(addition("bash_20250124")), 200),
-            (RESPONSES, shell("container_auto"), 400),
-            (RESPONSES, shell("local"), 200),
-        ] {
-            assert_eq!(line.post(path, &with(question(), members.clone())).0, status, "{members}");
+        for (members, status) in requests {
+            assert_eq!(line.post(path, &with(question(), members.clone())).0, *status, "{members}");
         }
     });
+}
+
+#[test]
+fn fallbacks_are_refused() {
+    assert_statuses(MESSAGES, &[(json!({"fallbacks": "default"}), 400), (json!({"fallbacks": []}), 200)]);
+}
+
+#[test]
+fn additional_tools_get_through_only_if_the_scanner_runs_them() {
+    let added = |kind| json!({"input": [{"type": "additional_tools", "role": "developer", "tools": [{"type": kind}]}]});
+    assert_statuses(RESPONSES, &[(added("web_search"), 400), (added("function"), 200)]);
+}
+
+#[test]
+fn a_tool_addition_gets_through_only_if_the_scanner_runs_it() {
+    let addition = |kind: &str| json!({"type": "tool_addition", "tool": {"type": "tool_definition", "definition": {"type": kind}}});
+    let turn = |block: Value| json!({"messages": [{"role": "system", "content": [block]}]});
+    let requests = [
+        (turn(addition("web_search_20250305")), 400),
+        (turn(json!({"type": "compaction", "tool_changes": [addition("advisor_20260301")]})), 400),
+        (turn(addition("bash_20250124")), 200),
+    ];
+    assert_statuses(MESSAGES, &requests);
+}
+
+#[test]
+fn a_shell_gets_through_only_if_it_is_local() {
+    let shell = |place: &str| json!({"tools": [{"type": "shell", "environment": {"type": place}}]});
+    assert_statuses(RESPONSES, &[(shell("container_auto"), 400), (shell("local"), 200)]);
 }
 
 #[test]
@@ -116,23 +155,35 @@ fn stopped(server: &Server) -> Project {
     project
 }
 
+const JOURNAL: &str = "sastmark.out/spend/mine.jsonl";
+
+#[track_caller]
+fn assert_not_resumed(project: &Project, server: &Server, cause: &str) {
+    let mut run = Run::start(project, &["--resume"]);
+    wait_until("the run ends or scans", || run.child.try_wait().unwrap().is_some() || project.path("line").exists());
+    assert!(std::fs::remove_file(project.path("line")).is_err(), "the run was resumed");
+    run.end().exits(2).says(cause);
+    assert_eq!(server.asked().len(), 2);
+}
+
 #[test]
-fn a_run_with_a_missing_or_cut_journal_is_not_resumed() {
-    const JOURNAL: &str = "sastmark.out/spend/mine.jsonl";
+fn a_run_with_a_missing_journal_is_not_resumed() {
+    let server = Server::new(hello);
+    let project = stopped(&server);
+    std::fs::remove_file(project.path(JOURNAL)).unwrap();
+    assert_not_resumed(&project, &server, "is missing");
+}
+
+#[test]
+fn a_run_with_a_cut_journal_is_not_resumed() {
     let server = Server::new(hello);
     let project = stopped(&server);
     let journal = project.read(JOURNAL);
     let first = |lines| journal.split_inclusive('\n').take(lines).collect::<String>();
-    let refused = |cause| drop(Run::start(&project, &["--resume"]).end().exits(2).says(cause));
-    project.write(JOURNAL, first(5));
-    refused("changed after the run stopped");
+    assert_not_resumed(project.write(JOURNAL, first(5)), &server, "changed after the run stopped");
     // A run that was killed has no digests.
     std::fs::remove_file(project.path("sastmark.out/digests.json")).unwrap();
-    project.write(JOURNAL, first(3));
-    refused("lacks call 2");
-    std::fs::remove_file(project.path(JOURNAL)).unwrap();
-    refused("is missing");
-    assert_eq!(server.asked().len(), 2);
+    assert_not_resumed(project.write(JOURNAL, first(3)), &server, "lacks call 2");
 }
 
 #[test]
