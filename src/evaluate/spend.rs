@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Evaluator;
+use crate::domain::edition::corrections::corrected;
 use crate::domain::metric::names::metric;
 use crate::domain::metric::{Metric, Unit};
 use crate::domain::population::Pin;
@@ -55,7 +56,7 @@ pub(super) fn add_spend(evaluator: &Evaluator, scans: &[Scan], score: &mut Scann
     share_out(evaluator, scans, &mut score.cases);
 }
 
-/// A run that passed a ceiling did not keep to its budget, so it counts as incomplete.
+/// After an overrun the meter can't vouch for the budget, so the run counts as incomplete.
 fn add_doubts(score: &mut ScannerScore) {
     let Some(doubts) = score.profile.model.as_ref().map(|model| &model.doubts) else { return };
     let mut warn = |message: String| score.notices.push(Notice::warning(message));
@@ -68,6 +69,10 @@ fn add_doubts(score: &mut ScannerScore) {
             "{calls} of its model calls cost more than the worst case that was reserved, so a ceiling can be overrun. \
              The server ignores the output limit, or bills work that the request doesn't show"
         ));
+        if doubts.overrun.is_none() {
+            corrected!("overrun-of-reserve");
+        }
+        score.status = Status::Failed;
     }
     if !doubts.unknown_members.is_empty() {
         let names = doubts.unknown_members.join(", ");

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 
+use crate::domain::scan::Spend;
 use crate::error::{Error, Result};
 use crate::store;
 use crate::store::{Call, Ceiling, Journal, JournalEntry, SpendAccount};
@@ -84,14 +85,23 @@ impl SpendLedger {
             state
                 .update(account, |balance| (balance.usd, balance.calls) = (balance.usd + spend.usd, balance.calls + 1));
         }
+        let mut worst_cases = HashMap::new();
         for entry in entries {
             match entry {
-                JournalEntry::Reserved { call, .. } => state.next_call = state.next_call.max(call + 1),
+                JournalEntry::Reserved { call, usd, .. } => {
+                    state.next_call = state.next_call.max(call + 1);
+                    worst_cases.insert(call, usd - state.excess);
+                }
+                JournalEntry::Settled { call, spend, .. } => {
+                    if let Some(worst_case) = worst_cases.remove(&call) {
+                        state.note_excess(spend, worst_case);
+                    }
+                }
                 JournalEntry::Stopped { ceiling, account, reason } => {
                     drop(state.stops.insert(stop_scope(ceiling, &account), reason))
                 }
                 JournalEntry::UnknownMember(name) => drop(state.unknown_members.insert(name)),
-                JournalEntry::Settled { .. } | JournalEntry::Overrun { .. } | JournalEntry::SmokeTestPassed => {}
+                JournalEntry::Overrun { .. } | JournalEntry::SmokeTestPassed => {}
             }
         }
         Ok(Self { usd: model.budget_usd, calls: model.budget_calls, state: Mutex::new(state), settled: Condvar::new() })
@@ -136,8 +146,7 @@ impl SpendLedger {
         let (spend, served) = (call.spend, call.served_model());
         let model = Some(model.chars().take(MAX_NAME_LENGTH).collect::<String>()).filter(|name| !name.is_empty());
         let mut state = self.state();
-        state.excess =
-            state.excess.max(if spend.estimated_calls == 0 { spend.usd - reservation.worst_case } else { 0.0 });
+        state.note_excess(spend, reservation.worst_case);
         state.update(&reservation.account, |balance| {
             balance.held.remove(&reservation.call);
             balance.usd += spend.usd;
@@ -207,6 +216,12 @@ impl LedgerState {
             balance.held.insert(call, usd);
         });
         Ok(Reservation { call, usd, worst_case, account: account.clone() })
+    }
+
+    fn note_excess(&mut self, spend: Spend, worst_case: f64) {
+        if spend.estimated_calls == 0 {
+            self.excess = self.excess.max(spend.usd - worst_case);
+        }
     }
 
     fn update(&mut self, account: &SpendAccount, change: impl Fn(&mut Balance)) {

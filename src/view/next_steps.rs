@@ -6,6 +6,7 @@ use super::card::Card;
 use super::document::NEXT;
 use crate::domain::metric::names::{metric, note};
 use crate::domain::protocol::Outcome;
+use crate::domain::report::Status;
 use crate::domain::scorecard::{ScannerScore, Scorecard};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,7 +32,8 @@ pub(super) fn lines(card: &Card, steps: NextSteps, details: bool) -> Vec<(&'stat
 fn next_command(card: &Card, run: &str) -> Option<String> {
     let result = card.result;
     let words = |words: &[&str]| Vec::from_iter(words.iter().copied().map(str::to_owned));
-    let arguments = if result.is_incomplete() {
+    let lacks_scans = result.scanners.iter().any(|it| it.status == Status::Failed && !it.has_only_overrun());
+    let arguments = if lacks_scans {
         resuming(result)?
     } else if awaits_review(result) {
         words(&["review", run, "--web"])

@@ -309,8 +309,16 @@ impl Notice {
     }
 }
 
+impl ScannerScore {
+    /// Whether all its scans were made, and it failed only because model calls cost more than was reserved.
+    pub(crate) fn has_only_overrun(&self) -> bool {
+        let has_overrun = self.profile.model.as_ref().is_some_and(|model| model.doubts.calls_over_reserve > 0);
+        has_overrun && self.scans.iter().all(|scan| scan.status != Status::Failed)
+    }
+}
+
 impl Scorecard {
-    /// Whether a scan failed, is missing or was stopped.
+    /// Whether a scan failed, is missing or was stopped, or a model call overran its reserve.
     pub(crate) fn is_incomplete(&self) -> bool {
         self.scanners.iter().any(|scanner| scanner.status == Status::Failed)
     }

@@ -132,9 +132,14 @@ impl Card<'_> {
     }
 
     fn incompleteness(&self) -> Option<String> {
-        let failed = self.scanners.iter().filter(|scanner| scanner.status == Status::Failed);
-        let names = some_of(failed.map(|scanner| &scanner.profile.name), 3);
-        (!names.is_empty()).then(|| format!("The result is incomplete: scans by {names} failed or are missing."))
+        let names = |has_only_overrun: bool| {
+            let failed = self.scanners.iter().filter(|scanner| scanner.status == Status::Failed);
+            let alike = failed.filter(|scanner| scanner.has_only_overrun() == has_only_overrun);
+            Some(some_of(alike.map(|scanner| &scanner.profile.name), 3)).filter(|names| !names.is_empty())
+        };
+        let failed =
+            names(false).map(|names| format!("The result is incomplete: scans by {names} failed or are missing."));
+        failed.or_else(|| names(true).map(|names| format!("Model calls by {names} cost more than was reserved.")))
     }
 }
 

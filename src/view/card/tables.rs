@@ -176,6 +176,7 @@ pub(in crate::view) fn scanner_cell(scanner: &ScannerScore) -> Cell {
     let (tone, status) = match scanner.status {
         Status::Complete => return Cell::text(&scanner.profile.name),
         Status::Partial => (Tone::Doubtful, "(partial)"),
+        Status::Failed if scanner.has_only_overrun() => (Tone::Bad, "(overran)"),
         Status::Failed if is_scored(scanner) => (Tone::Bad, "(some scans failed)"),
         Status::Failed => (Tone::Bad, "(failed)"),
     };

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::counting::one_scan;
 use super::rig::{CHAT, Line, Run, STREAM, Server, events, hello, http, lending, question, spend, with};
 use crate::common::{Project, assert_close};
-use crate::run::rig::wait_until;
+use crate::run::rig::{assert_right, wait_until};
 
 const RESPONSES: &str = "/v1/responses";
 const MESSAGES: &str = "/v1/messages";
@@ -144,6 +144,42 @@ fn an_overrun_on_the_last_call_is_recorded_in_full_and_exits_3() {
     assert_eq!(spend(&result, 0)["usd"], 9010.0);
     assert!(warnings(&result)[0].contains("spent $9010.0000, over its ceiling of $250"), "{result:#}");
     project.run(&["report"]).exits(3).says("the budget was overrun");
+}
+
+/// It ignores the output limit, and so bills $410 for a question that reserves $186.
+fn wordy() -> Server {
+    Server::new(|_| http(200, "", &json!({"usage": {"prompt_tokens": 10, "completion_tokens": 40}})))
+}
+
+#[test]
+fn an_overrun_of_a_reserve_exits_3_even_under_the_ceiling() {
+    for ceiling in ["budget_usd.total = 5000", ""] {
+        let project = lending(&wordy().table(&format!("smoke_test = false\n{ceiling}")));
+        let mut run = Run::start(&project, &[]);
+        assert_eq!(run.scan(Line::ask), 200);
+        let result = run.end().exits(3).json();
+        assert_eq!(spend(&result, 0)["usd"], 410.0);
+        assert!(warnings(&result)[0].starts_with("1 of its model calls cost more than the worst case"), "{result:#}");
+        assert_right(&result["scanners"][0]);
+        let shown = project.run(&["report"]).exits(3).says("Model calls by mine cost more than was reserved.").stdout;
+        assert!(!shown.contains("failed") && !shown.contains("--resume"), "{shown}");
+        project.run(&["verify", "sastmark.out"]).exits(0);
+    }
+}
+
+#[test]
+fn reserves_that_grew_after_an_overrun_stay_so_in_a_resumed_run() {
+    let project = lending(&wordy().table("smoke_test = false\nbudget_usd.total = 700"));
+    let mut run = Run::start(&project, &[]);
+    let pid = rustix::process::Pid::from_child(&run.child);
+    run.scan(|line| {
+        assert_eq!(line.ask(), 200);
+        rustix::process::kill_process(pid, rustix::process::Signal::KILL).unwrap();
+    });
+    assert_eq!(run.end().code, None);
+    let mut run = Run::start(&project, &["--resume"]);
+    assert_eq!(run.scan(Line::ask), 402);
+    assert_eq!(spend(&run.end().exits(3).json(), 0)["usd"], 410.0);
 }
 
 /// A run that has paid for two calls, and that its ceiling stopped.
