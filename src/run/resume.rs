@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::plan::Plan;
 use crate::domain::scan::Ending;
+use crate::domain::survey::SurveyKey;
 use crate::error::{Error, Result};
 use crate::store;
 use crate::store::{Manifest, ScanId, ScanRecord, StoredScanner};
@@ -42,6 +43,21 @@ pub(super) fn unfinished_paid_run(folder: &Utf8Path, run: &Manifest) -> Option<S
              starts a new budget. --resume would have continued it"
         )
     })
+}
+
+/// A warning, if a run on `new_key` is about to replace a survey and is no survey itself.
+pub(super) fn replaced_survey(folder: &Utf8Path, run: &Manifest, new_key: &Utf8Path) -> Option<String> {
+    (is_survey(&folder.join(run.key_path()?)) && !is_survey(new_key)).then(|| {
+        format!(
+            "this replaces the survey in {folder}. Its verdicts are kept, and count again when you repeat the survey \
+             there. To keep both results, give each its own --out"
+        )
+    })
+}
+
+fn is_survey(key: &Utf8Path) -> bool {
+    key.file_name() == Some(SurveyKey::FILE_NAME)
+        && std::fs::read(key).is_ok_and(|json| serde_json::from_slice::<SurveyKey>(&json).is_ok())
 }
 
 /// Refuses a replay that has nothing to replay, or that would overwrite its own recording.

@@ -60,6 +60,11 @@ impl Manifest {
         Self { version: VERSION, sastmark: env!("CARGO_PKG_VERSION").into(), setup, ..Self::default() }
     }
 
+    /// Where the run's copy of its key lies, from the run folder.
+    pub(crate) fn key_path(&self) -> Option<&Utf8Path> {
+        self.key.as_ref().map(|key| key.path.as_path())
+    }
+
     /// The manifest of a folder that was set up to the end.
     pub(super) fn read(folder: &Utf8Path) -> Result<Option<Self>> {
         let path = folder.join(MANIFEST);

@@ -62,7 +62,7 @@ pub(crate) fn targets_of_reports(reports: &[Utf8PathBuf]) -> Vec<SurveyTarget> {
 /// Writes the key to a scratch folder, from where a run takes it as any other key.
 pub(crate) fn write_key(key: &SurveyKey) -> Result<(TempDir, Utf8PathBuf)> {
     let (scratch, folder) = source::scratch()?;
-    let file = folder.join("survey.json");
+    let file = folder.join(SurveyKey::FILE_NAME);
     std::fs::write(&file, format!("{:#}\n", serde_json::json!(key)))
         .map_err(|error| Error::io("write", &file, error))?;
     Ok((scratch, file))

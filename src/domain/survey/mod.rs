@@ -50,6 +50,7 @@ pub(crate) struct SurveyTarget {
 
 impl SurveyKey {
     pub(crate) const VERSION: u32 = 1;
+    pub(crate) const FILE_NAME: &str = "survey.json";
 }
 
 impl SurveyTarget {

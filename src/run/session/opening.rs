@@ -46,8 +46,10 @@ impl Session<'_> {
                 return Ok(Owed::default());
             }
         }
-        if let Some(warning) = earlier.filter(|_| !is_resumed).and_then(|run| resume::unfinished_paid_run(path, run)) {
-            self.observer.tell(Event::Warning(&warning));
+        if let Some(replaced) = earlier.filter(|_| !is_resumed) {
+            let warnings =
+                [resume::unfinished_paid_run(path, replaced), resume::replaced_survey(path, replaced, &suite.key)];
+            warnings.iter().flatten().for_each(|warning| self.observer.tell(Event::Warning(warning)));
         }
         let is_fast = |slot: &&Slot| slot.not_covered.is_none() && self.scanners[slot.scanner].resolved.is_fast;
         let (mut fast, owed): (Vec<_>, Vec<_>) = owed.into_iter().partition(is_fast);

@@ -72,3 +72,18 @@ fn a_run_on_code_without_a_case_of_the_key_points_to_the_survey() {
     }
     assert!(!project.path("sastmark.out").exists());
 }
+
+#[test]
+fn a_run_that_replaces_a_survey_says_so_and_keeps_its_verdicts() {
+    let project = Project::new();
+    project.write("shop/index.php", FLAW);
+    let survey = ["survey", "shop", "--lane", "local", "-s", "quick"];
+    let run = ["run", "starter", "--lane", "local"];
+    let warns = |arguments: &[&str]| {
+        project.run(arguments).exits(0).stderr.contains("warning: this replaces the survey in sastmark.out")
+    };
+    let judged = judge(&project, &project.json(&survey, 0), |_| Some(true));
+    assert!(!issues(&judged)[0]["verdict"].is_null());
+    assert_eq!([warns(&survey), warns(&run), warns(&run)], [false, true, false]);
+    assert_eq!(issues(&project.json(&survey, 0))[0]["verdict"], issues(&judged)[0]["verdict"]);
+}
