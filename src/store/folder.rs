@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
+use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
@@ -33,7 +34,7 @@ impl RunFolder {
     pub(crate) fn claim(path: &Utf8Path) -> Result<Self> {
         Self::check(path)?;
         let is_new = !path.exists();
-        fs::create_dir_all(path).map_err(|error| files::write_error(path, &error))?;
+        fs::create_dir_all(path).map_err(|error| unwritable(path, &error))?;
         let lock = File::open(path).map_err(|error| Error::io("open", path, error))?;
         match lock.try_lock() {
             Ok(()) => {}
@@ -77,7 +78,7 @@ impl RunFolder {
         fill: impl FnOnce(&Writer) -> Result<()>,
     ) -> Result<()> {
         let aside = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(&self.path);
-        let aside = aside.map_err(|error| files::write_error(&self.path, &error))?;
+        let aside = aside.map_err(|error| unwritable(&self.path, &error))?;
         let staged = self.path.join(&*aside.path().file_name().unwrap_or_default().to_string_lossy());
         manifest.key = Some(copy_key(key, companions, &staged)?);
         fill(&Writer(&staged))?;
@@ -162,6 +163,16 @@ impl Writer<'_> {
 
     pub(crate) fn source(&self, target: &str, facts: &SourceFacts) -> Result<()> {
         super::sources::write(self.0, target, facts)
+    }
+}
+
+fn unwritable(folder: &Utf8Path, error: &io::Error) -> Error {
+    let failure = files::write_error(folder, error);
+    match error.kind() {
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+            failure.hint("give a folder that you can write to with --out")
+        }
+        _ => failure,
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::{REPORT, assert_right, project, record, run, sarif};
-use crate::common::Project;
+use crate::common::{Project, Ran};
 
 #[test]
 fn a_record_holds_what_happened() {
@@ -45,6 +45,22 @@ fn a_folder_of_the_users_is_never_written_to() {
         (project.read("mine/result.json"), project.path("mine").read_dir().unwrap().count()),
         ("precious".into(), 1)
     );
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_read_only_working_folder_leads_to_another_run_folder() {
+    let (project, elsewhere) = (project(REPORT, ""), Project::new());
+    let read_only = |flags: &[&str]| {
+        let mut command = std::process::Command::new("bwrap");
+        command.args(["--dev-bind", "/", "/", "--ro-bind"]).args([project.path(""), project.path("")]);
+        command.args([env!("CARGO_BIN_EXE_sastmark"), "run", "--lane", "local"]).args(flags);
+        Ran::from(command.current_dir(project.path("")).env("SASTMARK_CACHE", elsewhere.path("cache")))
+    };
+    read_only(&[]).exits(2).says("hint: give a folder that you can write to with --out");
+    run(&project, 0);
+    read_only(&[]).exits(2).says("hint: give a folder that you can write to with --out");
+    read_only(&["--out", elsewhere.path("out").to_str().unwrap()]).exits(0);
 }
 
 #[test]
