@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::fs::File;
+use std::io::Read;
 
 use aho_corasick::AhoCorasick;
 use camino::Utf8Path;
@@ -13,6 +14,7 @@ use crate::suite::scanner::Scanner;
 /// Shorter values can't be told from ordinary text.
 const MIN_PASSED_LENGTH: usize = 8;
 const MIN_SECRET_LENGTH: usize = 6;
+const CHUNK_BYTES: u64 = 64 << 10;
 
 /// What version managers and runtimes need to find their own files, and where those lie under the home folder.
 const TOOLCHAIN: [(&str, Option<&str>); 11] = [
@@ -70,14 +72,28 @@ pub(crate) fn redact(scanner: &Scanner, mut text: String) -> String {
 
 /// The names of the variables whose secrets a file holds.
 pub(crate) fn secrets_in(scanner: &Scanner, file: &Utf8Path) -> Vec<String> {
-    let is_in_file = |value: &String| {
+    let (mut names, mut spellings) = (Vec::new(), Vec::new());
+    for (name, value) in secret_values(scanner) {
         let in_json = serde_json::json!(value).to_string();
-        let spellings = AhoCorasick::new([value.as_str(), &in_json[1..in_json.len() - 1]]).ok();
-        let found = spellings.zip(File::open(file).ok()).and_then(|(all, file)| all.stream_find_iter(file).next());
-        matches!(found, Some(Ok(_)))
-    };
-    let found = secret_values(scanner).into_iter().filter(|(_, value)| is_in_file(value));
-    found.map(|(name, _)| name).collect::<BTreeSet<_>>().into_iter().collect()
+        spellings.extend([in_json[1..in_json.len() - 1].to_owned(), value]);
+        names.extend([name.clone(), name]);
+    }
+    let found: BTreeSet<_> = texts_in(file, &spellings).into_iter().map(|index| &names[index]).collect();
+    found.into_iter().cloned().collect()
+}
+
+/// The indexes of the texts that a file holds, from one pass over it.
+fn texts_in(file: &Utf8Path, texts: &[String]) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    let Some(longest) = texts.iter().map(String::len).max() else { return found };
+    let (Ok(searcher), Ok(file)) = (AhoCorasick::new(texts), File::open(file)) else { return found };
+    // The searcher's own streaming skips a match that overlaps another, and one secret may contain another.
+    let mut window = Vec::new();
+    while (&file).take(CHUNK_BYTES).read_to_end(&mut window).is_ok_and(|count| count > 0) {
+        found.extend(searcher.find_overlapping_iter(&window).map(|hit| hit.pattern().as_usize()));
+        window.drain(..window.len().saturating_sub(longest));
+    }
+    found
 }
 
 /// The values of the secret variables, and the passwords in the others' URLs, each with its variable's name.

@@ -22,6 +22,17 @@ fn a_record_holds_what_happened() {
 }
 
 #[test]
+fn a_record_names_each_secret_in_a_long_report() {
+    let keys = r#"env = { A_KEY = 'made-up', B_KEY = 'made-up-longer', C_KEY = 'made"up"too', D_KEY = 'not-there' }"#;
+    let project = project(REPORT, keys);
+    let report = sarif("case1.py").replace("a shell", r#"made-up-longer made\"up\"too"#);
+    // The first two lie across the end of the first 64 KiB.
+    let padding = " ".repeat((64 << 10) - report.find("made-up").unwrap() - 3);
+    run(project.write("right.sarif", padding + &report), 0);
+    assert_eq!(record(&project)["facts"]["secrets_in_report"], json!(["A_KEY", "B_KEY", "C_KEY"]));
+}
+
+#[test]
 fn a_moved_run_folder_is_scored_again_with_nothing_else() {
     let (project, elsewhere) = (project(REPORT, ""), Project::new());
     let before = run(&project, 0);
