@@ -99,6 +99,16 @@ impl Error {
     pub(crate) fn cause(&self) -> &str {
         &self.cause
     }
+
+    /// The message without its hint, and the hint.
+    pub(crate) fn split_hint(&self) -> (String, Option<String>) {
+        (Self { hint: None, ..self.clone() }.to_string(), self.hint.as_deref().map(str::to_owned))
+    }
+}
+
+/// The innermost cause of an HTTP client's error: the outer ones only say that a request failed.
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 fn boxed(text: impl Display) -> Box<str> {

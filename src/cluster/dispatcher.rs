@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::lanes::LaneKind;
 use crate::parallel;
 use crate::run::Observer;
-use crate::run::checks::ScanFailure;
+use crate::run::checks::{MISSING_FILE_SIGNS, ScanFailure};
 use crate::run::executor::{EarlierRun, Executor, RemoteLanes};
 use crate::run::prepared::{PreparedScanner, RunContext};
 use crate::run::scan::{CompletedScan, ScanJob};
@@ -259,7 +259,7 @@ fn probe(
 }
 
 fn advise(failure: &mut ScanFailure) {
-    if ["No such file", "not found", "No module named", "Cannot find module"].iter().any(|it| failure.contains(it)) {
+    if MISSING_FILE_SIGNS.iter().any(|sign| failure.contains(sign)) {
         failure
             .push_str(" (in this lane it has its image, its script, and the `rules` and `files` of its scanner file)");
     }

@@ -3,7 +3,7 @@
 use super::settings::Fallback;
 use crate::error::Error;
 use crate::lanes::LaneKind;
-use crate::run::checks::{self, ScanFailure};
+use crate::run::checks::ScanFailure;
 use crate::run::prepared::{PreparedScanner, ResolvedScanner, RunContext};
 use crate::run::probe;
 
@@ -24,7 +24,7 @@ pub(super) fn prepare(
             Some(LaneKind::Docker)
         }
     };
-    let plain = |error: Error| checks::without_hint(&error).0;
+    let plain = |error: Error| error.split_hint().0;
     let mut here = probe::prepare(ResolvedScanner::new(scanner, lane).map_err(plain)?, context).map_err(plain)?;
     if here.version != remote.version {
         let [here, there] = [&here, remote].map(|it| it.version.as_deref().unwrap_or("unknown"));

@@ -17,9 +17,9 @@ use super::members;
 use super::reply::Tally;
 use super::request::{self, Bounded};
 use super::routes::{self, Work};
-use super::upstream::cause;
 use crate::digest;
 use crate::domain::scan::Spend;
+use crate::error::root_cause;
 use crate::store::{Call, Endpoint, SpendAccount};
 
 /// Names the pass that a call belongs to.
@@ -131,7 +131,7 @@ async fn forward(proxy: &Arc<ProxyState>, mut call: Call, headers: &HeaderMap, r
         }
         Some(Err(failure)) => {
             is_unbilled = failure.is_connect() || failure.is_builder();
-            let reason = format!("{} gave no reply: {}", upstream.origin(&model), cause(&failure));
+            let reason = format!("{} gave no reply: {}", upstream.origin(&model), root_cause(&failure));
             call.reply = error_body(&upstream.without_keys(&reason, REDACTED));
         }
         None => call.broken_off = true,

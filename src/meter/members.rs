@@ -117,7 +117,8 @@ fn parts(request: &Value) -> Vec<&Value> {
     parts
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+/// Nothing, if it is no list.
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::members::items;
 use super::routes::Work;
 use crate::store::Call;
 
@@ -77,8 +78,4 @@ fn kind_of(reply: &Value) -> ReplyKind {
     let has_failed = reply["status"] == "failed" || reply["error"].is_object();
     let kinds = reasons.into_iter().map(of_reason).chain(best_choice).chain(has_failed.then_some(ReplyKind::CutOff));
     kinds.max().unwrap_or(ReplyKind::Whole)
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, HeaderValue, header};
 use url::{Host, Url};
 
 use super::routes::Api;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, root_cause};
 use crate::store::Endpoint;
 use crate::suite::scanner::{Model, Scanner};
 
@@ -132,7 +132,7 @@ impl Server {
             builder = builder.tls_certs_only([]);
         }
         let client =
-            builder.build().map_err(|error| Error::new(format!("cannot start the meter: {}", cause(&error))))?;
+            builder.build().map_err(|error| Error::new(format!("cannot start the meter: {}", root_cause(&error))))?;
         let named = |default| key(key_variable.unwrap_or(default));
         let [openai_key, anthropic_key, gemini_key] = [OPENAI_KEY, ANTHROPIC_KEY, GEMINI_KEY].map(named);
         Ok(Self { client, base, openai_key, anthropic_key, gemini_key })
@@ -145,9 +145,4 @@ fn is_loopback(url: &Url) -> bool {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(Host::Domain("localhost")),
     }
-}
-
-/// The innermost cause: the outer ones only say that a request failed.
-pub(super) fn cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), cause)
 }

@@ -11,7 +11,6 @@ use crate::digest;
 use crate::domain::report::{ProblemKind, Report};
 use crate::domain::source::{SourceFacts, SourceFile};
 use crate::domain::words::counted;
-use crate::error::Error;
 use crate::lanes::LaneKind;
 use crate::lanes::environment;
 use crate::lanes::process::ProcessEnd;
@@ -24,12 +23,15 @@ use crate::suite::scanner::{ReportOutput, Scanner, languages};
 /// Why a scan failed, as a clause about the scanner.
 pub(crate) type ScanFailure = String;
 
-/// How the commands ended.
+/// What shells and interpreters print when a file is not there.
+pub(crate) const MISSING_FILE_SIGNS: [&str; 4] = ["No such file", "not found", "No module named", "Cannot find module"];
+
+/// Fails unless the commands ended well, and took at least the scanner's `min_duration`.
 pub(super) fn ending(scanner: &Scanner, result: &CommandResult, time_limit: Duration) -> Result<(), ScanFailure> {
     exit(scanner, result, time_limit).and_then(|()| duration(scanner, result))
 }
 
-/// As [`ending`], however soon that was.
+/// Fails unless the commands ended well.
 pub(super) fn exit(scanner: &Scanner, result: &CommandResult, time_limit: Duration) -> Result<(), ScanFailure> {
     let signal = |number| signal_hook::low_level::signal_name(number).map_or(format!("signal {number}"), str::to_owned);
     let failure = match &result.end {
@@ -206,7 +208,7 @@ pub(super) fn explained(failure: ScanFailure, prepared: &PreparedScanner, result
         |signs: &[&str]| prepared.resolved.lane != LaneKind::Local && signs.iter().any(|sign| stderr.contains(sign));
     let advice = if says(&["Read-only file system"]) {
         " (in this lane it can write only to {source}, {scratch} and {report})"
-    } else if says(&["No such file", "not found", "No module named", "Cannot find module"]) {
+    } else if says(&MISSING_FILE_SIGNS) {
         " (in this lane it sees only its own files; `read` in the scanner file shows it more)"
     } else if says(&["Network is unreachable", "Connection refused", "name resolution"])
         && !prepared.scanner().file.network
@@ -216,13 +218,4 @@ pub(super) fn explained(failure: ScanFailure, prepared: &PreparedScanner, result
         ""
     };
     format!("{}; its standard error ends: {stderr}{advice}", redacted(failure))
-}
-
-/// An error's message and its hint, apart.
-pub(crate) fn without_hint(error: &Error) -> (String, Option<String>) {
-    let message = error.to_string();
-    match message.split_once("\n  hint: ") {
-        Some((cause, hint)) => (cause.to_owned(), Some(hint.to_owned())),
-        None => (message, None),
-    }
 }

@@ -50,7 +50,7 @@ impl Check {
         match outcome {
             Ok(detail) => Self { name, state: CheckState::Ok, detail, hint: None },
             Err(error) => {
-                let (detail, hint) = super::checks::without_hint(&error);
+                let (detail, hint) = error.split_hint();
                 Self { name, state: otherwise, detail, hint }
             }
         }

@@ -233,7 +233,7 @@ pub(super) fn execution(prepared: &PreparedScanner, result: &CommandResult, star
 }
 
 pub(super) fn no_code(error: &Error) -> ScanFailure {
-    format!("the code can't be had: {}", checks::without_hint(error).0)
+    format!("the code can't be had: {}", error.split_hint().0)
 }
 
 /// The extension that a format's name shows, such as `xml` in `cppcheck-xml`.

@@ -11,7 +11,7 @@ use reqwest::{StatusCode, Url};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, root_cause};
 
 /// Tells the meter which pass a call belongs to.
 const PASS_HEADER: &str = "X-Sastmark-Pass";
@@ -213,10 +213,6 @@ fn retry_after(response: &Response) -> Option<Duration> {
         .ok()
         .or_else(|| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok().map(until))?;
     Duration::try_from_secs_f64(seconds).ok()
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// Reads the answer in a completion. Nothing is guessed from prose: only a Markdown fence around it is forgiven.

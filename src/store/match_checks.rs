@@ -30,9 +30,7 @@ struct Stored {
 
 impl MatchCheck {
     pub(crate) fn save(&self, run: &Utf8Path) -> Result<()> {
-        let folder = run.join(FOLDER);
-        std::fs::create_dir_all(&folder).map_err(|error| Error::io("create", &folder, error))?;
-        let file = folder.join(format!("{:.16}-{:.8}.json", self.finding, digest::of_json(&self.judge)));
+        let file = run.join(FOLDER).join(format!("{:.16}-{:.8}.json", self.finding, digest::of_json(&self.judge)));
         files::write_json(&file, Durability::Cached, &Stored { version: VERSION, check: self.clone() })
     }
 
