@@ -10,9 +10,9 @@ use reqwest::blocking::{Client, RequestBuilder, Response};
 use super::retry::{CallError, with_causes};
 use crate::error::{Error, Result};
 
-const SILENCE: Duration = Duration::from_secs(60);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 /// An upload that is slower than this, in bytes a second, has stalled.
-const SLOWEST_UPLOAD: u64 = 50_000;
+const MIN_UPLOAD_SPEED: u64 = 50_000;
 
 #[derive(Debug)]
 pub(super) struct Links(Client);
@@ -20,14 +20,14 @@ pub(super) struct Links(Client);
 impl Links {
     pub(super) fn new() -> Result<Self> {
         crate::tls::install_provider();
-        let client = Client::builder().connect_timeout(Duration::from_secs(10)).timeout(SILENCE).build();
+        let client = Client::builder().connect_timeout(Duration::from_secs(10)).timeout(IDLE_TIMEOUT).build();
         client.map(Self).map_err(|error| Error::new(format!("cannot set up HTTPS: {}", with_causes(&error))))
     }
 
     pub(super) fn upload(&self, link: &str, path: &Utf8Path) -> Result<(), CallError> {
         let file = File::open(path).map_err(|error| Error::io("read", path, error))?;
         let bytes = file.metadata().map_or(0, |metadata| metadata.len());
-        let request = self.0.put(link).timeout(SILENCE + Duration::from_secs(bytes / SLOWEST_UPLOAD)).body(file);
+        let request = self.0.put(link).timeout(IDLE_TIMEOUT + Duration::from_secs(bytes / MIN_UPLOAD_SPEED)).body(file);
         send(request)?.map(drop).ok_or_else(|| Error::new("the store has no such bucket").into())
     }
 

@@ -12,7 +12,7 @@ use super::settings::ClusterSettings;
 use crate::error::{Error, Result};
 
 /// For a link that is used at once. It allows for clocks that differ.
-const BRIEF: Duration = Duration::from_secs(900);
+const SHORT_LIFETIME: Duration = Duration::from_secs(900);
 
 pub(super) struct Objects {
     bucket: Bucket,
@@ -51,16 +51,23 @@ impl Objects {
     }
 
     pub(super) fn put(&self, name: &str, file: &Utf8Path) -> Result<(), CallError> {
-        self.links.upload(self.bucket.put_object(Some(&self.credentials), &self.key(name)).sign(BRIEF).as_str(), file)
+        self.links.upload(
+            self.bucket.put_object(Some(&self.credentials), &self.key(name)).sign(SHORT_LIFETIME).as_str(),
+            file,
+        )
     }
 
     /// Whether there was such an object.
     pub(super) fn get(&self, name: &str, file: &Utf8Path) -> Result<bool, CallError> {
-        self.links.download(self.bucket.get_object(Some(&self.credentials), &self.key(name)).sign(BRIEF).as_str(), file)
+        self.links.download(
+            self.bucket.get_object(Some(&self.credentials), &self.key(name)).sign(SHORT_LIFETIME).as_str(),
+            file,
+        )
     }
 
     pub(super) fn delete(&self, name: &str) -> Result<(), CallError> {
-        self.links.delete(self.bucket.delete_object(Some(&self.credentials), &self.key(name)).sign(BRIEF).as_str())
+        self.links
+            .delete(self.bucket.delete_object(Some(&self.credentials), &self.key(name)).sign(SHORT_LIFETIME).as_str())
     }
 
     /// The names that start with `stem`.
@@ -68,7 +75,7 @@ impl Objects {
         let (mut names, mut action) = (Vec::new(), self.bucket.list_objects_v2(Some(&self.credentials)));
         action.with_prefix(self.key(stem));
         loop {
-            let text = self.links.text(action.sign(BRIEF).as_str())?;
+            let text = self.links.text(action.sign(SHORT_LIFETIME).as_str())?;
             let page = ListObjectsV2::parse_response(&text.ok_or_else(|| Error::new("the store has no such bucket"))?)
                 .map_err(|error| Error::new(format!("the store's answer is no S3 listing: {error}")))?;
             let own = page.contents.iter().filter_map(|object| object.key.strip_prefix(&self.prefix));

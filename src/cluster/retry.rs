@@ -1,4 +1,4 @@
-//! Rides out a service that is briefly away.
+//! Retries calls to a service that is briefly unavailable.
 
 use std::time::{Duration, Instant};
 

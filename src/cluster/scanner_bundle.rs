@@ -1,4 +1,4 @@
-//! A scanner as it travels: its keys, and only those of its files that it names.
+//! What a task is sent of a scanner: its keys, and only those of its files that it names.
 
 use std::collections::BTreeMap;
 

@@ -31,7 +31,7 @@ const RESULT_SUFFIX: &str = ".receipt";
 const BACKOFF: Duration = Duration::from_secs(60);
 const RETRY_START: Duration = Duration::from_secs(1);
 /// The same notice is not repeated within this time.
-const QUIET: Duration = Duration::from_secs(60);
+const NOTICE_INTERVAL: Duration = Duration::from_secs(60);
 
 pub(super) struct TaskRequest<'a> {
     /// Cache key: tasks with equal keys give the same result.
@@ -145,7 +145,7 @@ impl<'a> TaskRunner<'a> {
 
     pub(super) fn notice(&self, text: &str) {
         let mut said = lock(&self.said);
-        said.retain(|_, when| when.elapsed() < QUIET);
+        said.retain(|_, when| when.elapsed() < NOTICE_INTERVAL);
         if !said.contains_key(text) {
             said.insert(text.to_owned(), Instant::now());
             self.observer.tell(Event::Notice(text));

@@ -94,7 +94,8 @@ fn fetch(input_dir: &Utf8Path) -> Result<()> {
 fn scan(input_dir: &Utf8Path, content: &Utf8Path) -> Result<()> {
     let ScanSpec { key, name, origin, mut file, subject } = input_bundle::read_json(&input_dir.join(SCAN_SPEC))?;
     // As in the docker lane, a scanner gets its image's variables, and what a GitLab analyzer expects.
-    file.pass_env = env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(|it| is_images(it)).collect();
+    file.pass_env =
+        env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(|it| is_from_image(it)).collect();
     file.env.entry("CI_PROJECT_DIR".into()).or_insert("{source}".into());
     if let Some(RulePaths::One(rules)) = &mut file.rules {
         *rules = input_dir.join(&*rules).into_string();
@@ -167,7 +168,7 @@ fn scan_apart(folder: &Utf8Path) -> Result<()> {
 }
 
 /// Whether a variable comes from the image, not from the cluster or from us.
-fn is_images(name: &str) -> bool {
+fn is_from_image(name: &str) -> bool {
     !["HOME", "HOSTNAME", "PATH", "PWD", "TMPDIR"].contains(&name)
         && !["KUBERNETES_", "AX_", "SASTMARK_"].iter().any(|start| name.starts_with(start))
 }

@@ -17,7 +17,7 @@ use crate::suite::scanner::Size;
 /// How often limits are checked and arrivals stamped.
 const TICK: Duration = Duration::from_millis(20);
 /// Memory is sampled at once, then ever less often, down to this.
-const SLOWEST_SAMPLE: Duration = Duration::from_millis(500);
+const MAX_SAMPLE_INTERVAL: Duration = Duration::from_millis(500);
 /// How long to wait for the output of a process that escaped with the pipe.
 const DRAIN: Duration = Duration::from_secs(2);
 
@@ -85,7 +85,7 @@ impl Watch<'_> {
             self.stamp();
             if let Some(root) = root.filter(|_| began.elapsed() >= next_sample) {
                 self.seen.peak_memory = self.seen.peak_memory.max(tree::memory(root));
-                let slowest = if self.memory_limit.is_some() { 2 * TICK } else { SLOWEST_SAMPLE };
+                let slowest = if self.memory_limit.is_some() { 2 * TICK } else { MAX_SAMPLE_INTERVAL };
                 next_sample = began.elapsed() + (3 * next_sample).min(slowest);
             }
             if let Some(end) = self.broken_limit() {

@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal};
 pub(crate) const MARK: &str = "SASTMARK_SCAN";
 
 /// How long a killed process may take to go, such as one that is writing to a slow disk.
-const PATIENCE: Duration = Duration::from_secs(10);
+const KILL_TIMEOUT: Duration = Duration::from_secs(10);
 
 struct Process {
     id: u32,
@@ -32,21 +32,21 @@ pub(crate) fn kill_marked(mark: &str) {
         environment.split(|byte| *byte == 0).any(|variable| variable.starts_with(entry.as_bytes()))
     };
     let began = Instant::now();
-    let mut doomed: BTreeSet<u32> = ids().filter(is_marked).collect();
-    while !doomed.is_empty() && began.elapsed() < PATIENCE {
+    let mut to_kill: BTreeSet<u32> = ids().filter(is_marked).collect();
+    while !to_kill.is_empty() && began.elapsed() < KILL_TIMEOUT {
         let all = processes();
-        let groups: BTreeSet<_> = all.iter().filter(|it| doomed.contains(&it.id)).map(|it| it.group).collect();
+        let groups: BTreeSet<_> = all.iter().filter(|it| to_kill.contains(&it.id)).map(|it| it.group).collect();
         let own_group = rustix::process::getpgrp();
-        doomed.extend(
+        to_kill.extend(
             all.iter().filter(|it| groups.contains(&it.group) && pid(it.group) != Some(own_group)).map(|it| it.id),
         );
-        doomed = with_descendants(doomed, &all);
-        for id in doomed.iter().filter_map(|id| pid(*id)) {
+        to_kill = with_descendants(to_kill, &all);
+        for id in to_kill.iter().filter_map(|id| pid(*id)) {
             let _ = rustix::process::kill_process(id, Signal::KILL);
         }
         std::thread::sleep(Duration::from_millis(2));
-        doomed.retain(|id| process(*id).is_some());
-        doomed.extend(ids().filter(is_marked));
+        to_kill.retain(|id| process(*id).is_some());
+        to_kill.extend(ids().filter(is_marked));
     }
 }
 

@@ -16,7 +16,7 @@ use crate::suite::scanner::{Ceilings, Model};
 const CEILINGS: [Ceiling; 3] = [Ceiling::Total, Ceiling::PerCase, Ceiling::PerPass];
 
 /// How often a call that waits for room looks whether its scan has ended.
-const PATIENCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A sum of charges may pass a ceiling by this many dollars through rounding alone.
 const ROUNDING: f64 = 1e-9;
 const MAX_UNKNOWN_MEMBERS: usize = 20;
@@ -138,7 +138,7 @@ impl SpendLedger {
             if !must_wait {
                 return state.hold(account, usd, worst_case).map_err(Denial::Unwritten);
             }
-            state = self.settled.wait_timeout(state, PATIENCE).unwrap_or_else(PoisonError::into_inner).0;
+            state = self.settled.wait_timeout(state, POLL_INTERVAL).unwrap_or_else(PoisonError::into_inner).0;
         }
     }
 

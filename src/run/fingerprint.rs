@@ -59,7 +59,7 @@ pub(super) fn of_variables(scanner: &Scanner) -> Option<String> {
     (!settings.is_empty()).then(|| digest::of_json(&settings))
 }
 
-/// Covers the keys, the rules, the declared files the scripts, and a program that states no version.
+/// Covers the keys, the rules, the declared files, the scripts, and a program that states no version.
 pub(super) fn of_scanner(scanner: &Scanner, commands: &Commands, hidden: &Hidden) -> Result<String> {
     let declared = scanner.file.files.iter().map(|path| scanner.path(path));
     // Without a version, only its bytes tell that a program has changed.

@@ -1,4 +1,4 @@
-//! The smoke test: a scanner that calls a model is tried on a tiny file before the run spends in earnest.
+//! The smoke test: a scanner that calls a model is tried on a tiny file before the run pays for real scans.
 
 use std::collections::BTreeMap;
 
@@ -74,7 +74,7 @@ fn try_out(
     if scanner.file.canary.is_some() {
         return Ok(probe::missed(report).map(|failure| checks::explained(failure, prepared, &result)));
     }
-    // The scanner may be made for the suite's code, and rightly balk at ours.
+    // The scanner may be made for the suite's code, and rightly fail on ours.
     report.err().iter().for_each(|failure| note(&checks::explained(failure.clone(), prepared, &result)));
     Ok(None)
 }

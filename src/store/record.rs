@@ -1,4 +1,4 @@
-//! What is kept of one scan, and of one target's code.
+//! What is kept of one scan.
 
 use serde::{Deserialize, Serialize};
 

@@ -20,7 +20,7 @@ pub(super) struct JobCache {
     /// While the Jobs are listed anew: those known before that the list has yet to show.
     unlisted: HashSet<String>,
     /// Since when, and why, each watch has failed.
-    pub(super) blind: HashMap<&'static str, (Instant, Error)>,
+    pub(super) failing_watches: HashMap<&'static str, (Instant, Error)>,
 }
 
 #[derive(Debug, Default)]

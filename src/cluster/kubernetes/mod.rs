@@ -29,7 +29,7 @@ use crate::error::{Error, Result};
 
 const MAX_CALL: Duration = Duration::from_secs(30);
 /// How long a task waits for news before it looks whether the run has stopped.
-const NAP: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const REWATCH: Duration = Duration::from_secs(1);
 
 pub(super) struct Kubernetes {
@@ -101,12 +101,12 @@ impl Kubernetes {
                     let mut cache = lock(&cache);
                     match event {
                         Ok(event) => {
-                            matches!(event, Event::InitDone).then(|| cache.blind.remove(kind));
+                            matches!(event, Event::InitDone).then(|| cache.failing_watches.remove(kind));
                             see(&mut cache, event);
                         }
                         Err(error) => {
                             let error = Error::new(format!("cannot watch the {kind}: {}", with_causes(&error)));
-                            cache.blind.entry(kind).or_insert((Instant::now(), error));
+                            cache.failing_watches.entry(kind).or_insert((Instant::now(), error));
                             break;
                         }
                     }
@@ -190,11 +190,11 @@ impl Backend for Kubernetes {
     fn state(&self, name: &str) -> Result<State, CallError> {
         let before = lock(&self.cache).state(name);
         if matches!(before, State::Queued | State::Blocked(_) | State::Running) {
-            std::thread::park_timeout(NAP);
+            std::thread::park_timeout(POLL_INTERVAL);
         }
         let mut cache = lock(&self.cache);
         // A watch also ends when the server has forgotten its place, and that is no outage.
-        match cache.blind.values().find(|(since, _)| since.elapsed() > 3 * REWATCH) {
+        match cache.failing_watches.values().find(|(since, _)| since.elapsed() > 3 * REWATCH) {
             Some((_, error)) => Err(CallError::Transient(error.clone())),
             None => Ok(cache.state(name)),
         }

@@ -3,8 +3,8 @@
 /// Longer lines are minified code or data, and would use up the excerpt.
 const MAX_LINE_LENGTH: usize = 400;
 
-/// About `most_characters` of the file, with `>` before the anchor, which is counted from 1.
-pub(super) fn around(lines: &[&str], anchor: Option<u32>, most_characters: usize) -> String {
+/// About `max_characters` of the file, with `>` before the anchor, which is counted from 1.
+pub(super) fn around(lines: &[&str], anchor: Option<u32>, max_characters: usize) -> String {
     let marked = anchor.map(|line| line.saturating_sub(1) as usize);
     let show = |at: usize| {
         let (mark, cut) =
@@ -13,7 +13,7 @@ pub(super) fn around(lines: &[&str], anchor: Option<u32>, most_characters: usize
     };
     let centre = marked.unwrap_or(0).min(lines.len());
     let (mut start, mut end, mut used) = (centre, centre, 0);
-    while used < most_characters.max(1) && (start > 0 || end < lines.len()) {
+    while used < max_characters.max(1) && (start > 0 || end < lines.len()) {
         // Sources and checks come before a sink, so two lines above are taken for each below.
         let goes_up = end == lines.len() || start > 0 && centre - start < 2 * (end - centre);
         (start, end) = if goes_up { (start - 1, end) } else { (start, end + 1) };
