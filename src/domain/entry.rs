@@ -31,7 +31,7 @@ pub(crate) struct Entry {
     pub(crate) left_out: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Truth {
     #[default]
     Vulnerable,

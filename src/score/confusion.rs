@@ -27,16 +27,20 @@ const MAX_CITED: usize = 3;
 
 /// Counts an entry into its cell, and returns the cell.
 pub(super) fn count(tally: &mut Tally, group: &Text, entry: &Entry, flagged: bool) -> Outcome {
-    let (outcome, cell) = match (entry.truth.is_vulnerable(), flagged) {
+    count_many(tally, group, entry.truth, flagged, 1.0)
+}
+
+pub(super) fn count_many(tally: &mut Tally, group: &Text, truth: Truth, flagged: bool, entries: f64) -> Outcome {
+    let (outcome, cell) = match (truth.is_vulnerable(), flagged) {
         (true, true) => (Outcome::Tp, Sum::Tp),
         (true, false) => (Outcome::Fn, Sum::Fn),
         (false, true) => (Outcome::Fp, Sum::Fp),
         (false, false) => (Outcome::Tn, Sum::Tn),
     };
-    tally.add(group, cell, 1.0);
-    if entry.truth == Truth::BrokenSanitizer {
-        tally.add(group, Sum::BrokenSanitizers, 1.0);
-        tally.add(group, Sum::BrokenSanitizersFound, f64::from(flagged));
+    tally.add(group, cell, entries);
+    if truth == Truth::BrokenSanitizer {
+        tally.add(group, Sum::BrokenSanitizers, entries);
+        tally.add(group, Sum::BrokenSanitizersFound, if flagged { entries } else { 0.0 });
     }
     outcome
 }

@@ -30,6 +30,9 @@ const MANY_OF_THE_KEYS_CWES: usize = 3;
 /// In a key with more cases than this, a verdict quotes only its closest finding.
 const LARGE_KEY: usize = 20_000;
 
+/// The category of a case that the key gives none.
+pub(super) const UNGROUPED: &str = "other";
+
 pub(super) struct Labelled<'a> {
     pub(super) sheets: &'a [TargetKey],
     pub(super) context: &'a Context<'a>,
@@ -57,7 +60,7 @@ impl Judge for Labelled<'_> {
         let mut verdicts = Verdicts { cases: Vec::with_capacity(entries.len()), ..Verdicts::default() };
         verdicts.tally.total.add(Sum::Findings, findings.len() as f64);
         verdicts.tally.total.add(Sum::FindingsInCases, near.len() as f64);
-        let ungrouped = Text::from("other");
+        let ungrouped = Text::from(UNGROUPED);
         let mut near = near.as_slice();
         for (at, entry) in entries.iter().enumerate() {
             let in_file;

@@ -9,12 +9,13 @@ use sha2::{Digest, Sha256};
 use super::Subject;
 use crate::domain::Text;
 use crate::domain::analysis::Luck;
-use crate::domain::finding::{Finding, Location};
+use crate::domain::finding::Finding;
 use crate::domain::key::Answers;
 use crate::domain::paths::file_name;
 use crate::evaluate::fast;
 use crate::parallel;
 use crate::score::Scan;
+use crate::score::rescore::Edit;
 
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -25,29 +26,18 @@ pub(super) fn scatter(subject: &Subject) -> Option<Luck> {
     if !knows_the_lines(subject) {
         return None;
     }
-    let grounds: Vec<CandidateLines> = subject.scans.iter().map(|scan| CandidateLines::of(subject, scan)).collect();
+    let candidates: Vec<CandidateLines> = subject.scans.iter().map(|scan| CandidateLines::of(subject, scan)).collect();
     // Findings that have nowhere to go would stay where they are, and pass for luck.
-    grounds.iter().find(|ground| !ground.files.is_empty())?;
+    candidates.iter().find(|lines| !lines.files.is_empty())?;
     let draws = subject.affordable(39, 199);
-    let dice: Vec<Vec<Vec<u32>>> = subject
-        .scans
-        .iter()
-        .map(|scan| scan.findings().iter().map(|finding| rolls(finding, draws)).collect())
+    let destinations: Vec<&[Text]> = candidates.iter().map(|lines| &lines.files[..]).collect();
+    let rescorer = subject.rescorer(&destinations);
+    let random_moves: Vec<Vec<RandomMoves>> = (subject.scans.iter().zip(&candidates))
+        .map(|(scan, lines)| scan.findings().iter().map(|finding| RandomMoves::new(finding, lines, draws)).collect())
         .collect();
     let draw = |draw: usize| {
-        let scattered = |at: usize, scan: &Scan| {
-            scan.findings()
-                .iter()
-                .zip(&dice[at])
-                .map(|(finding, rolls)| grounds[at].drop(finding, rolls[draw]))
-                .collect()
-        };
-        subject
-            .rescore(&subject.score.profile, scattered)
-            .metrics
-            .get(metric)
-            .and_then(|metric| metric.value)
-            .unwrap_or(0.0)
+        let score = rescorer.numbers(&|scan| random_moves[scan].iter().map(|moves| moves.in_draw(draw)).collect());
+        score.metrics.get(metric).and_then(|metric| metric.value).unwrap_or(0.0)
     };
     let mut values: Vec<f64> = parallel::map(0..draws, draw).collect();
     values.sort_by(f64::total_cmp);
@@ -62,7 +52,7 @@ pub(super) fn scatter(subject: &Subject) -> Option<Luck> {
         p_value,
         beaten: p_value <= SIGNIFICANCE,
         draws,
-        over: grounds.iter().map(|ground| ground.description).max().unwrap_or_default().to_owned(),
+        over: candidates.iter().map(|lines| lines.description).max().unwrap_or_default().to_owned(),
     })
 }
 
@@ -82,20 +72,47 @@ pub(in crate::evaluate) fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
-/// One roll for each draw, seeded by the finding itself. So order changes nothing, and a finding that recurs in a
-/// second scan of the same code lands on the same line again.
-fn rolls(finding: &Finding, draws: usize) -> Vec<u32> {
-    let seed = Sha256::digest(format!("{} {}", finding.location, finding.rule.as_deref().unwrap_or_default()));
-    let mut dice = ChaCha8Rng::from_seed(seed.into());
-    (0..draws).map(|_| dice.next_u32()).collect()
+/// Where one finding lands in each draw.
+struct RandomMoves<'a> {
+    /// The files that it may land in.
+    files: &'a [FileEnd],
+    /// One for each draw.
+    numbers: Vec<u32>,
+}
+
+impl<'a> RandomMoves<'a> {
+    /// The finding itself is the seed. So order changes nothing, and a finding that recurs in a second scan of the same
+    /// code lands on the same line again.
+    fn new(finding: &Finding, lines: &'a CandidateLines, draws: usize) -> Self {
+        let seed = Sha256::digest(format!("{} {}", finding.location, finding.rule.as_deref().unwrap_or_default()));
+        let mut random = ChaCha8Rng::from_seed(seed.into());
+        let files = finding.location.path.as_ref().and_then(|path| lines.by_kind.get(lines.kind(path)));
+        Self { files: files.map_or(&[], Vec::as_slice), numbers: (0..draws).map(|_| random.next_u32()).collect() }
+    }
+
+    fn in_draw(&self, draw: usize) -> Edit {
+        let Some(last) = self.files.last() else { return Edit::Keep };
+        let line = ((u128::from(self.numbers[draw]) * u128::from(last.lines)) >> 32) as u64;
+        let at = self.files.partition_point(|end| end.lines <= line);
+        let start = at.checked_sub(1).map_or(0, |before| self.files[before].lines);
+        Edit::Move { file: self.files[at].file, line: (line - start + 1) as u32 }
+    }
 }
 
 /// The lines that a scan's findings may land on.
 struct CandidateLines {
-    /// By extension, since a scanner of one language never lands in another: files, each with the lines up to its end.
-    files: BTreeMap<String, Vec<(u64, Text)>>,
+    files: Vec<Text>,
+    /// By extension, since a scanner of one language never lands in another.
+    by_kind: BTreeMap<String, Vec<FileEnd>>,
     by_extension: bool,
     description: &'static str,
+}
+
+struct FileEnd {
+    /// An index into all the files.
+    file: usize,
+    /// The lines of this file and of those of its kind before it.
+    lines: u64,
 }
 
 impl CandidateLines {
@@ -144,33 +161,17 @@ impl CandidateLines {
     }
 
     fn new(files: impl Iterator<Item = (Text, u32)>, by_extension: bool, description: &'static str) -> Self {
-        let mut ground = Self { files: BTreeMap::new(), by_extension, description };
+        let mut candidates = Self { files: Vec::new(), by_kind: BTreeMap::new(), by_extension, description };
         for (path, lines) in files.filter(|(_, lines)| *lines > 0) {
-            let kind = ground.files.entry(ground.kind(&path).to_owned()).or_default();
-            kind.push((kind.last().map_or(0, |(end, _)| *end) + u64::from(lines), path));
+            let ends = candidates.by_kind.entry(candidates.kind(&path).to_owned()).or_default();
+            let before = ends.last().map_or(0, |end| end.lines);
+            ends.push(FileEnd { file: candidates.files.len(), lines: before + u64::from(lines) });
+            candidates.files.push(path);
         }
-        ground
+        candidates
     }
 
     fn kind<'p>(&self, path: &'p str) -> &'p str {
         if self.by_extension { extension(path) } else { "" }
-    }
-
-    /// The finding at the line that a roll picks. It keeps its weakness, and loses all that ties it to a place.
-    fn drop(&self, finding: &Finding, roll: u32) -> Finding {
-        let files = finding.location.path.as_ref().and_then(|path| self.files.get(self.kind(path)));
-        let Some((files, (lines, _))) = files.and_then(|files| Some((files, files.last()?))) else {
-            return finding.clone();
-        };
-        let line = ((u128::from(roll) * u128::from(*lines)) >> 32) as u64;
-        let at = files.partition_point(|(end, _)| *end <= line);
-        let start = at.checked_sub(1).map_or(0, |before| files[before].0);
-        let location =
-            Location { path: Some(files[at].1.clone()), line: Some((line - start + 1) as u32), end_line: None };
-        let mut dropped = Finding { location, details: None, ..finding.clone() };
-        if let Some(family) = &finding.details().family {
-            dropped.details_mut().family = Some(family.clone());
-        }
-        dropped
     }
 }

@@ -10,15 +10,15 @@ mod rules;
 pub(super) use self::luck::extension;
 use super::Evaluator;
 use super::prepare::RawScans;
+use crate::domain::Text;
 use crate::domain::analysis::{Analysis, AnalysisMode, ScannerAnalysis};
 use crate::domain::finding::Finding;
 use crate::domain::metric::Metrics;
 use crate::domain::protocol::Layout;
-use crate::domain::scan::ScannerProfile;
 use crate::domain::scorecard::{Notice, ScannerScore, Scorecard};
 use crate::error::Result;
 use crate::parallel;
-use crate::score::rescore::Rescorer;
+use crate::score::rescore::{Edit, Rescorer};
 use crate::score::{self, Scan};
 
 // In cases and findings, over all scanners. Beside a run's scans a second is nothing; `score` should answer at once.
@@ -30,7 +30,6 @@ const SIZE_OF_A_SCAN: usize = 10;
 /// One scanner under study.
 struct Subject<'a> {
     evaluator: &'a Evaluator<'a>,
-    rescorer: &'a Rescorer<'a>,
     score: &'a ScannerScore,
     raw: RawScans,
     scans: Vec<Scan>,
@@ -64,7 +63,6 @@ pub(super) fn size_of_scan(findings: usize) -> usize {
 }
 
 fn analyse(evaluator: &Evaluator, scores: &[ScannerScore]) -> Result<Option<Analysis>> {
-    let rescorer = &Rescorer::new(&evaluator.key.answers);
     let mut subjects = Vec::new();
     for (scanner, score) in evaluator.evidence.scanners.iter().zip(scores) {
         if score.scans.iter().any(|scan| scan.findings.is_some()) {
@@ -72,19 +70,20 @@ fn analyse(evaluator: &Evaluator, scores: &[ScannerScore]) -> Result<Option<Anal
             let scans = evaluator.prepare(raw.clone(), evaluator.rule).scans;
             let scans =
                 score::judged(&evaluator.key.answers, scans, &evaluator.context(evaluator.rule, &score.profile));
-            subjects.push(Subject { evaluator, rescorer, score, scans, raw });
+            subjects.push(Subject { evaluator, score, scans, raw });
         }
     }
     let Some(first) = subjects.first() else { return Ok(None) };
     let study = |subject: &Subject| {
-        let (rules, other_rules) = rules::effects(subject);
+        let rescorer = subject.rescorer(&[]);
+        let (rules, other_rules) = rules::effects(subject, &rescorer);
         let name = subject.score.profile.name.clone();
         ScannerAnalysis {
             name,
             luck: luck::scatter(subject),
             rules,
             other_rules,
-            thresholds: rules::thresholds(subject),
+            thresholds: rules::thresholds(subject, &rescorer),
         }
     };
     Ok(Some(Analysis {
@@ -138,16 +137,14 @@ impl Subject<'_> {
         (cases_and_findings / size(self.score).max(1)).clamp(least, most)
     }
 
-    /// The score with other findings in each scan, which `findings` gets by its index.
-    fn rescore(&self, profile: &ScannerProfile, findings: impl Fn(usize, &Scan) -> Vec<Finding>) -> ScannerScore {
-        let scans: Vec<Scan> =
-            self.scans.iter().enumerate().map(|(at, scan)| scan.with_findings(findings(at, scan))).collect();
-        self.rescorer.numbers(&scans, &self.evaluator.context(self.evaluator.rule, profile))
+    /// `destinations` has the files that each scan's findings may move to.
+    fn rescorer<'b>(&'b self, destinations: &'b [&'b [Text]]) -> Rescorer<'b> {
+        let context = self.evaluator.context(self.evaluator.rule, &self.score.profile);
+        Rescorer::new(&self.evaluator.key.answers, &self.scans, context, destinations)
     }
 
-    fn rescore_keeping(&self, keep: impl Fn(&Finding) -> bool) -> ScannerScore {
-        self.rescore(&self.score.profile, |_, scan| {
-            scan.findings().iter().filter(|finding| keep(finding)).cloned().collect()
-        })
+    fn score_keeping(&self, rescorer: &Rescorer, keep: &dyn Fn(&Finding) -> bool) -> ScannerScore {
+        let edit = |finding: &Finding| if keep(finding) { Edit::Keep } else { Edit::Remove };
+        rescorer.numbers(&|scan| self.scans[scan].findings().iter().map(edit).collect())
     }
 }

@@ -7,8 +7,8 @@ use crate::domain::Text;
 use crate::domain::analysis::ScannerOverlap;
 use crate::domain::scan::ScannerProfile;
 use crate::parallel;
-use crate::score::Scan;
 use crate::score::identity::cwes_at_region;
+use crate::score::{Scan, score};
 
 /// Pairs are made of the best this many scanners.
 const MAX_PAIRED: usize = 8;
@@ -33,9 +33,8 @@ fn pair(first: &Subject, second: &Subject) -> ScannerOverlap {
     };
     let (ours, theirs) = (found(first), found(second));
     let evaluator = first.evaluator;
-    let union = first
-        .rescorer
-        .numbers(&joined(&first.scans, &second.scans), &evaluator.context(evaluator.rule, &ScannerProfile::default()));
+    let (scans, profile) = (joined(&first.scans, &second.scans), ScannerProfile::default());
+    let union = score(&evaluator.key.answers, &scans, &evaluator.context(evaluator.rule, &profile));
     ScannerOverlap {
         first: first.score.profile.name.clone(),
         second: second.score.profile.name.clone(),
@@ -59,7 +58,7 @@ fn joined(first: &[Scan], second: &[Scan]) -> Vec<Scan> {
     for [ours, theirs] in by_target.values() {
         let (more, fewer) = if ours.len() >= theirs.len() { (ours, theirs) } else { (theirs, ours) };
         for (at, scan) in more.iter().enumerate() {
-            let own: BTreeSet<_> = scan.findings().iter().map(cwes_at_region).collect();
+            let own: foldhash::HashSet<_> = scan.findings().iter().map(cwes_at_region).collect();
             let other = fewer.get(at % fewer.len().max(1)).map_or(&[][..], |other| other.findings());
             let new = other.iter().filter(|finding| !own.contains(&cwes_at_region(finding)));
             scans.push(scan.with_findings(scan.findings().iter().chain(new).cloned().collect()));

@@ -7,7 +7,7 @@ use crate::domain::protocol::Protocol;
 use crate::domain::rule::{FindingPlace, Place, Rule, RuleSet, Weakness};
 use crate::domain::settings::Matching;
 use crate::parallel;
-use crate::score::{can_stand_at, rule_in_force};
+use crate::score::{can_stand_at, rule_in_force, score};
 
 /// Scores that differ by less are equal but for rounding.
 const TIE: f64 = 1e-12;
@@ -38,7 +38,7 @@ pub(super) fn vary(subjects: &[Subject]) -> Option<Robustness> {
 fn value_under(subject: &Subject, rule: Rule) -> Option<f64> {
     let evaluator = subject.evaluator;
     let scans = evaluator.prepare(subject.raw.clone(), rule).scans;
-    subject.value(&subject.rescorer.numbers(&scans, &evaluator.context(rule, &subject.score.profile)))
+    subject.value(&score(&evaluator.key.answers, &scans, &evaluator.context(rule, &subject.score.profile)))
 }
 
 /// Each differs from the rule in force in one choice.

@@ -55,7 +55,7 @@ impl<'a> CaseNames<'a> {
     }
 
     /// A folder that is named like a case, but holds all the cases of these paths, and several. It is no case's own.
-    pub(crate) fn misleading_checkout<'p>(&self, paths: impl Iterator<Item = &'p Text>) -> Option<&'p str> {
+    fn misleading_checkout<'p>(&self, paths: impl Iterator<Item = &'p Text>) -> Option<&'p str> {
         let mut seen = HashSet::default();
         let mut common: Option<&str> = None;
         let (mut first_case, mut has_several) = (None, false);

@@ -9,7 +9,7 @@ use crate::domain::key::Answers;
 use crate::domain::rule::Weakness;
 use crate::domain::scan::Ending;
 use crate::domain::target::SOLE_TARGET;
-use crate::score::rescore::Rescorer;
+use crate::score::rescore::{Edit, Rescorer};
 
 pub(super) fn fixture(entries: &[Entry]) -> Fixture {
     Fixture::new(Answers::Labelled(vec![target_key(SOLE_TARGET, entries)]))
@@ -179,7 +179,9 @@ fn the_analyses_count_as_the_score_does() {
     );
     for (fixture, findings) in [two_cases_of_a_file, checkout_named_like_a_case] {
         let scans = [sole(&findings)];
-        let again = fixture.with_context(|context| Rescorer::new(&fixture.answers).numbers(&scans, context));
+        let keep_all = |_| vec![Edit::Keep; findings.len()];
+        let again =
+            fixture.with_context(|context| Rescorer::new(&fixture.answers, &scans, *context, &[]).numbers(&keep_all));
         assert_eq!(again.counts["tp"].0, 2.0);
         assert_eq!(again.counts, fixture.score(&scans).counts);
     }

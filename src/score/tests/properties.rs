@@ -8,11 +8,13 @@ use super::build::{Draft, change, facts, finding, scan};
 use super::fixture::Fixture;
 use super::read::outcomes;
 use super::{baseline, chain, fixes, hunt, labelled, pushes};
+use crate::domain::Text;
 use crate::domain::finding::{Finding, Severity};
 use crate::domain::protocol::Protocol;
 use crate::domain::rule::Weakness;
 use crate::domain::scorecard::ScannerScore;
 use crate::score::Scan;
+use crate::score::rescore::{Edit, Rescorer};
 
 const SEEDS: u64 = 150;
 
@@ -150,6 +152,26 @@ fn reporting_everything_twice_changes_only_what_counts_findings() {
         for (name, after) in twice.metrics.iter().filter(|(name, _)| !moved.contains(&name.as_str())) {
             assert_eq!(once.metrics[name].value, after.value, "{trial}: {name}");
         }
+    });
+}
+
+#[test]
+fn rescoring_gives_the_numbers_of_the_edited_scans() {
+    let files = ["s1.py", "s3.py", "s4.py", "x1.py", "h1.py", "app.py", "other.py"].map(Text::from);
+    for_random_scans(true, |fixture, scans, random, trial| {
+        let mut edit = |_| match random.random_range(0..4) {
+            0 => Edit::Keep,
+            1 => Edit::Remove,
+            _ => Edit::Move { file: random.random_range(0..files.len()), line: 1 },
+        };
+        let edits: Vec<Vec<Edit>> = scans.iter().map(|scan| scan.findings().iter().map(&mut edit).collect()).collect();
+        let destinations = vec![&files[..]; scans.len()];
+        fixture.with_context(|context| {
+            let rescorer = Rescorer::new(&fixture.answers, scans, *context, &destinations);
+            let ours = rescorer.numbers(&|scan| edits[scan].clone());
+            let theirs = fixture.score(&rescorer.edited_scans(&|scan| edits[scan].clone()));
+            assert_eq!((ours.counts, ours.metrics), (theirs.counts, theirs.metrics), "{trial}");
+        });
     });
 }
 
