@@ -139,7 +139,7 @@ def fetch(rig: Rig) -> None:
 
 def score(rig: Rig) -> None:
     """The reports are `quick`'s of whole trees, and the commits are in the cache."""
-    cases = ten_repositories()
+    cases = python_cases(12)
     key = population(rig.folder("score"), cases)
     run(rig, key, "quick")
     arguments: list[str | Path] = ["score", key, key.parent / "full/reports", "--analysis", "off", "--format", "json"]
