@@ -48,7 +48,10 @@ impl Repositories {
 
     /// Fetches in one request what [`Self::trees`] would fetch in many. A failure shows there.
     pub(super) fn prefetch(&self, url: &str, ids: &[&str]) {
-        let _ = self.with(url, ids.first().unwrap_or(&"HEAD"), |repository| Ok(repository.fetch_trees(ids)));
+        let _ = self.with(url, ids.first().unwrap_or(&"HEAD"), |repository| {
+            repository.look_up_pins(ids);
+            Ok(repository.fetch_trees(ids))
+        });
     }
 
     /// As [`Self::history`], but where it can, without the contents of files.
@@ -117,6 +120,27 @@ impl Repository {
             commits: HashMap::new(),
             widened: Vec::new(),
             unreachable: None,
+        }
+    }
+
+    /// Notes the commits that the cache has whole, with one start of git for all. A failure shows when one is read.
+    fn look_up_pins(&mut self, ids: &[&str]) {
+        let pinned: Vec<&str> = ids.iter().copied().filter(|id| self.git.has_pin(id)).collect();
+        if pinned.is_empty() {
+            return;
+        }
+        let names: String = pinned.iter().map(|id| format!("{}^{{commit}}\n", pin_of(id))).collect();
+        let Ok(answers) = self.git.run_with_input(&["cat-file", "--batch-check=%(objectname)"], names.as_bytes())
+        else {
+            return;
+        };
+        let origin = git::without_password(&self.url);
+        // The answer for a damaged pin is its name and `missing`.
+        for (revision, id) in pinned.into_iter().zip(String::from_utf8_lossy(&answers).lines()) {
+            if is_full_id(id) {
+                let commit = Commit { git: self.git.clone(), id: id.to_owned(), origin: origin.clone(), partial: None };
+                self.commits.entry(revision.to_owned()).or_insert(Ok(commit));
+            }
         }
     }
 

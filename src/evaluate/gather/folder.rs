@@ -178,14 +178,17 @@ impl ReportFolder<'_> {
     /// Every file but hidden ones, notes, logs and the key's own.
     fn files(&self) -> Result<Vec<Utf8PathBuf>> {
         let keys: BTreeSet<_> = self.key.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let key_names: BTreeSet<_> = keys.iter().filter_map(|file| file.file_name()).collect();
         let walk = WalkDir::new(self.folder).follow_links(true).sort_by_file_name().into_iter();
         let mut files = Vec::new();
         for entry in
             walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
         {
             let entry = entry.map_err(|error| Error::io("read", self.folder, error))?;
-            let is_report =
-                entry.file_type().is_file() && !entry.path().canonicalize().is_ok_and(|file| keys.contains(&file));
+            // Resolving a path takes a system call for each of its folders.
+            let may_be_key = entry.path_is_symlink() || key_names.contains(entry.file_name());
+            let is_key = may_be_key && entry.path().canonicalize().is_ok_and(|file| keys.contains(&file));
+            let is_report = entry.file_type().is_file() && !is_key;
             let path = Utf8PathBuf::try_from(entry.into_path()).map_err(|error| Error::new(error).file(self.folder))?;
             files.extend(Some(path).filter(|path| is_report && !matches!(path.extension(), Some("md" | "log"))));
         }

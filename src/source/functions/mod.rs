@@ -85,8 +85,9 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn enter(&mut self, node: Node<'a>) {
         let decorated = self.decorated.take();
-        let is_function = node.is_named() && self.grammar.functions.contains(&node.kind());
-        if (is_function || node.is_named() && self.grammar.scopes.contains(&node.kind()))
+        let kind = if node.is_named() { node.kind() } else { "" };
+        let is_function = self.grammar.functions.contains(&kind);
+        if (is_function || self.grammar.scopes.contains(&kind))
             && let Some(own) = names::of(node, self.above.iter().rev().map(|(node, _)| *node), self.content)
         {
             let mut name = self.scopes.last().map_or_else(|| own.clone(), |(_, scope)| format!("{scope}.{own}"));
