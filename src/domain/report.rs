@@ -107,6 +107,12 @@ impl Report {
         found.chain(self.files.iter().flatten()).chain(troubled)
     }
 
+    /// The listed files, and any that a finding shows to have been read. `None` where the report lists none.
+    pub(crate) fn files_with_flagged(&self) -> Option<Vec<Text>> {
+        let flagged = self.findings.iter().filter_map(|finding| finding.location.path.as_ref());
+        self.files.as_ref().map(|files| files.iter().chain(flagged).cloned().collect())
+    }
+
     /// Visits every path that scoring looks at, code flows included.
     pub(crate) fn change_paths(&mut self, mut change: impl FnMut(&mut Text)) {
         self.change_paths_by_part(|_, path| change(path));

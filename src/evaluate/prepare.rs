@@ -49,32 +49,17 @@ impl RawScans {
 }
 
 impl Prepared {
-    /// Takes out the shadow rules' findings, as scans of their own.
+    /// Takes out the shadow rules' findings, as scans of their own. There are none if no such rule fired.
     pub(super) fn shadow_scans(&mut self) -> Vec<Scan> {
         let shadows = std::mem::take(&mut self.shadows);
-        let has_shadows = shadows.iter().any(|findings| !findings.is_empty());
-        let mut scans = Vec::new();
-        for (whole, findings) in self.scans.iter().zip(shadows) {
-            let mut scan = whole.with_findings(findings);
-            if has_shadows && let Some((shadow, whole)) = scan.report.as_mut().zip(whole.report.as_ref()) {
-                copy_files_read(whole, shadow);
-            }
-            scans.push(scan);
+        if shadows.iter().all(Vec::is_empty) {
+            return Vec::new();
         }
-        scans
+        if self.scans.iter().any(Scan::says_what_was_read) {
+            corrected!("shadow-unread-files");
+        }
+        self.scans.iter().zip(shadows).map(|(scan, findings)| scan.with_some_findings(findings)).collect()
     }
-}
-
-/// Shadow rules read the same files as the other rules, so their silence on an unread file shows nothing either.
-fn copy_files_read(whole: &Report, shadow: &mut Report) {
-    if whole.files.is_none() && whole.unread_files().is_empty() {
-        return;
-    }
-    corrected!("shadow-unread-files");
-    // A file that any rule flagged was read, even if the report doesn't list it.
-    let flagged = whole.findings.iter().filter_map(|finding| finding.location.path.as_ref());
-    shadow.files = whole.files.as_ref().map(|files| files.iter().chain(flagged).cloned().collect());
-    shadow.problems.clone_from(&whole.problems);
 }
 
 impl Evaluator<'_> {

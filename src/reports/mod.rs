@@ -109,6 +109,10 @@ pub(crate) fn is_in_a_scanners_format(input: &Input) -> bool {
 /// What a SARIF file calls its scan. `None` for another format, and for a file that can't be read.
 pub(crate) fn scan_label(path: &Utf8Path) -> Option<ScanLabel> {
     let input = Input::open(path).ok()?;
+    // A folder may hold thousands of small reports, and this is far quicker than telling their formats.
+    if matches!(input, Input::Small(_)) && input.text().is_ok_and(|text| !text.contains("\"runs\"")) {
+        return None;
+    }
     let (format, source) = detect::detect(&input, &TableOptions::default(), Detection::CURRENT).ok()?;
     (format.name() == formats::sarif::NAME).then(|| ScanLabel::read(&source).ok()).flatten()
 }

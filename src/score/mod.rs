@@ -75,6 +75,21 @@ impl Scan {
         }
     }
 
+    /// The same scan with some of its findings, as if the other rules were off. The same files count as read.
+    pub(crate) fn with_some_findings(&self, findings: Vec<Finding>) -> Self {
+        let mut scan = self.with_findings(findings);
+        if let Some((part, whole)) = scan.report.as_mut().zip(self.report.as_ref()) {
+            part.files = whole.files_with_flagged();
+            part.problems.clone_from(&whole.problems);
+        }
+        scan
+    }
+
+    /// Whether its report lists the files read, or names one that was not.
+    pub(crate) fn says_what_was_read(&self) -> bool {
+        self.report.as_ref().is_some_and(|report| report.files.is_some() || !report.unread_files().is_empty())
+    }
+
     /// Why there is nothing to score, in words for a verdict.
     pub(crate) fn absence(&self) -> Text {
         match &self.ending {

@@ -12,6 +12,7 @@ use super::Evaluator;
 use super::prepare::RawScans;
 use crate::domain::Text;
 use crate::domain::analysis::{Analysis, AnalysisMode, ScannerAnalysis};
+use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::metric::Metrics;
 use crate::domain::protocol::Layout;
@@ -74,6 +75,9 @@ fn analyse(evaluator: &Evaluator, scores: &[ScannerScore]) -> Result<Option<Anal
         }
     }
     let Some(first) = subjects.first() else { return Ok(None) };
+    if subjects.iter().flat_map(|subject| &subject.scans).any(Scan::says_what_was_read) {
+        corrected!("analysis-unread-files");
+    }
     let study = |subject: &Subject| {
         let rescorer = subject.rescorer(&[]);
         let (rules, other_rules) = rules::effects(subject, &rescorer);

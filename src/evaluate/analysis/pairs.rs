@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
+
 use super::Subject;
 use crate::domain::Text;
 use crate::domain::analysis::ScannerOverlap;
+use crate::domain::report::{Report, ScanProblem};
 use crate::domain::scan::ScannerProfile;
 use crate::parallel;
 use crate::score::identity::cwes_at_region;
@@ -58,11 +61,33 @@ fn joined(first: &[Scan], second: &[Scan]) -> Vec<Scan> {
     for [ours, theirs] in by_target.values() {
         let (more, fewer) = if ours.len() >= theirs.len() { (ours, theirs) } else { (theirs, ours) };
         for (at, scan) in more.iter().enumerate() {
-            let own: foldhash::HashSet<_> = scan.findings().iter().map(cwes_at_region).collect();
-            let other = fewer.get(at % fewer.len().max(1)).map_or(&[][..], |other| other.findings());
-            let new = other.iter().filter(|finding| !own.contains(&cwes_at_region(finding)));
-            scans.push(scan.with_findings(scan.findings().iter().chain(new).cloned().collect()));
+            scans.push(match fewer.get(at % fewer.len().max(1)) {
+                Some(other) => joined_scan(scan, other),
+                None => (*scan).clone(),
+            });
         }
     }
     scans
+}
+
+/// The findings of both. A file is unread only if neither read it.
+fn joined_scan(first: &Scan, second: &Scan) -> Scan {
+    let own: HashSet<_> = first.findings().iter().map(cwes_at_region).collect();
+    let new = second.findings().iter().filter(|finding| !own.contains(&cwes_at_region(finding)));
+    let mut scan = first.with_findings(first.findings().iter().chain(new).cloned().collect());
+    if let (Some(joined), Some(first), Some(second)) = (&mut scan.report, &first.report, &second.report) {
+        let files = first.files_with_flagged().zip(second.files_with_flagged());
+        joined.files = files.map(|(ours, theirs)| [ours, theirs].concat());
+        joined.problems =
+            [problems_in_files_unread_by(first, second), problems_in_files_unread_by(second, first)].concat();
+    }
+    scan
+}
+
+fn problems_in_files_unread_by(report: &Report, other: &Report) -> Vec<ScanProblem> {
+    let failed_on = other.unread_files();
+    let listed: Option<HashSet<Text>> = other.files_with_flagged().map(HashSet::from_iter);
+    let is_unread =
+        |path: &Text| failed_on.contains(path) || listed.as_ref().is_some_and(|files| !files.contains(path));
+    report.problems.iter().filter(|problem| problem.path.as_ref().is_some_and(is_unread)).cloned().collect()
 }

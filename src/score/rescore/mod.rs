@@ -29,7 +29,7 @@ pub(crate) struct Rescorer<'a> {
     answers: &'a Answers,
     scans: &'a [Scan],
     context: Context<'a>,
-    /// For each scan, the files that its findings may move to. It may be empty if none moves.
+    /// For each scan, the files that its findings may move to. Empty if none moves.
     destinations: &'a [&'a [Text]],
     /// Labelled keys are by far the largest, so they have a quicker way.
     index: Option<LabelledIndex<'a>>,
@@ -71,7 +71,9 @@ impl<'a> Rescorer<'a> {
                 Edit::Remove => None,
                 Edit::Move { file, line } => Some(moved(finding, &self.destinations[at][file], line)),
             };
-            scan.with_findings(scan.findings().iter().zip(edits(at)).filter_map(edited).collect())
+            let findings = scan.findings().iter().zip(edits(at)).filter_map(edited).collect();
+            // Findings that move may land in any file, so every file counts as read.
+            if self.destinations.is_empty() { scan.with_some_findings(findings) } else { scan.with_findings(findings) }
         };
         self.scans.iter().enumerate().map(edited_scan).collect()
     }

@@ -165,3 +165,19 @@ fn a_shadow_rule_is_quiet_after_the_fix_only_if_the_flagged_file_was_read() {
         assert_eq!([&metrics["recall"]["value"], &metrics["quiet_recall"]["value"]], [1.0, quiet_recall], "{read}");
     }
 }
+
+#[test]
+fn the_analyses_take_no_unread_file_for_quiet() {
+    let shop = Shop::new();
+    for (other_read, together) in [("app.py", 1.0), ("support.py", 0.0)] {
+        shop.reports("one", [&[SINK, ("app.py", 43, 22)], &[SINK], &[], &[], &[], &[]]);
+        PINS[2..4].iter().for_each(|pin| shop.report("one", pin, &sarif_of(&[], &["support.py"])));
+        for pin in PINS {
+            shop.project.write(&format!("reports/one--{pin}/weak/1.sarif"), sarif_of(&[], &[other_read]).to_string());
+        }
+        let result = shop.project.json(&["score", "population.toml", "reports"], 0);
+        let rules = result["analysis"]["scanners"][0]["rules"].as_array().unwrap();
+        assert_eq!(Vec::from_iter(rules.iter().map(|rule| rule["change"].as_f64())), [Some(0.0); 2]);
+        assert_eq!(result["analysis"]["pairs"][0]["union"]["quiet_recall"]["value"], together, "{other_read}");
+    }
+}
