@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 const HEAD_BYTES: usize = 8 << 10;
 const TAIL_BYTES: usize = 24 << 10;
+const MAX_WORD_BYTES: usize = 4 << 10;
 
 /// Clones write to the same log.
 #[derive(Debug, Clone, Default)]
@@ -21,13 +22,21 @@ struct Kept {
 impl Log {
     pub(crate) fn text(&self) -> String {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut bytes = kept.head.clone();
-        if kept.dropped > 0 {
-            bytes.extend(format!("\n[{} bytes left out]\n", kept.dropped).bytes());
+        let Kept { head, tail, dropped } = &mut *kept;
+        let (head, tail) = (head.as_slice(), &*tail.make_contiguous());
+        if *dropped == 0 {
+            return String::from_utf8_lossy(&[head, tail].concat()).into_owned();
         }
-        bytes.extend_from_slice(kept.tail.make_contiguous());
-        String::from_utf8_lossy(&bytes).into_owned()
+        // A word that was cut may be half of a secret, which redaction would not know.
+        let (head_cut, tail_cut) = (word_length(head.iter().rev()), word_length(tail.iter()));
+        let (head, tail) = (&head[..head.len() - head_cut], &tail[tail_cut..]);
+        let left_out = *dropped + head_cut + tail_cut;
+        format!("{}\n[{left_out} bytes left out]\n{}", String::from_utf8_lossy(head), String::from_utf8_lossy(tail))
     }
+}
+
+fn word_length<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
+    bytes.take(MAX_WORD_BYTES).take_while(|byte| !byte.is_ascii_whitespace()).count()
 }
 
 impl Write for Log {
@@ -44,5 +53,21 @@ impl Write for Log {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_log_keeps_no_part_of_a_word() {
+        let mut log = Log::default();
+        let written = "0123456789abcdefgh ".repeat(5000);
+        log.write_all(written.as_bytes()).unwrap();
+        let text = log.text();
+        let [head, note, tail] = Vec::from_iter(text.lines())[..] else { panic!("{text}") };
+        assert!(head.split_whitespace().chain(tail.split_whitespace()).all(|word| word == "0123456789abcdefgh"));
+        assert_eq!(note, format!("[{} bytes left out]", written.len() - head.len() - tail.len()));
     }
 }
