@@ -169,7 +169,8 @@ budget_usd = { total = 10 }
 smoke_test = false
 END
 printf '%s\n' id,file,line,cwe known,known.py,2,95 >known.csv
-sastmark run known.csv --source suite/code --scanner prose.toml --lane sandbox --out runs/prose
+# Two embeddings cost more than their reserve, which gives status 3.
+sastmark run known.csv --source suite/code --scanner prose.toml --lane sandbox --out runs/prose || test $? = 3
 
 rm runs/*/report.html
 cp -r suite runs "$out"

@@ -9,9 +9,14 @@ use crate::common::{Ran, outcomes};
 /// Scores a run again, and holds all but the wording to its stored result.
 #[track_caller]
 fn reported(run: &str) -> Value {
+    reported_with_status(run, 0)
+}
+
+#[track_caller]
+fn reported_with_status(run: &str, status: i32) -> Value {
     let (project, folder) = (copy_of("options"), format!("runs/{run}"));
     let then = project.read_json(&format!("{folder}/result.json"));
-    let now = project.json(&["report", &folder], 0);
+    let now = project.json(&["report", &folder], status);
     for field in ["protocol", "key", "rule", "pre_registered", "run_number", "issues"] {
         assert_kept(field, &then[field], &now[field]);
     }
@@ -90,7 +95,9 @@ fn a_fast_run_keeps_its_time_outs() {
 
 #[test]
 fn extracted_prose_and_a_call_to_every_endpoint() {
-    let scanner = reported("prose")["scanners"][0].take();
+    // The server billed two embeddings for more tokens than they had, which is an overrun.
+    let scanner = reported_with_status("prose", 3)["scanners"][0].take();
+    assert_eq!(scanner["scans"][0]["spend"]["doubts"]["calls_over_reserve"], 2);
     assert_eq!(json!([scanner["extracted"], scanner["scans"][0]["spend"]["calls"]]), json!([true, 13]));
     assert!(says(&scanner, "warning", "cut off"), "{scanner:#}");
     copy_of("options").run(&["explain", "runs/prose", "known"]).exits(0).says("evaluates its input on line 2");
