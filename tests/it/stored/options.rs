@@ -12,6 +12,7 @@ fn reported(run: &str) -> Value {
     reported_with_status(run, 0)
 }
 
+/// Any exit status but 0 comes from a correction of the scanner's status.
 #[track_caller]
 fn reported_with_status(run: &str, status: i32) -> Value {
     let (project, folder) = (copy_of("options"), format!("runs/{run}"));
@@ -20,9 +21,10 @@ fn reported_with_status(run: &str, status: i32) -> Value {
     for field in ["protocol", "key", "rule", "pre_registered", "run_number", "issues"] {
         assert_kept(field, &then[field], &now[field]);
     }
-    for field in ["name", "status", "counts", "metrics", "groups", "splits", "cutoff", "model"] {
+    for field in ["name", "counts", "metrics", "groups", "splits", "cutoff", "model"] {
         assert_kept(field, &then["scanners"][0][field], &now["scanners"][0][field]);
     }
+    assert_eq!(now["scanners"][0]["status"] == then["scanners"][0]["status"], status == 0);
     project.run(&["verify", &folder]).exits(0);
     now
 }
