@@ -99,7 +99,7 @@ fn a_fast_run_keeps_its_time_outs() {
 fn extracted_prose_and_a_call_to_every_endpoint() {
     // The server billed two embeddings for more tokens than they had, which is an overrun.
     let scanner = reported_with_status("prose", 3)["scanners"][0].take();
-    assert_eq!(scanner["scans"][0]["spend"]["doubts"]["calls_over_reserve"], 2);
+    assert_eq!(scanner["model"]["doubts"]["calls_over_reserve"], 2);
     assert_eq!(json!([scanner["extracted"], scanner["scans"][0]["spend"]["calls"]]), json!([true, 13]));
     assert!(says(&scanner, "warning", "cut off"), "{scanner:#}");
     copy_of("options").run(&["explain", "runs/prose", "known"]).exits(0).says("evaluates its input on line 2");
