@@ -108,9 +108,9 @@ impl Report {
     }
 
     /// The listed files, and any that a finding shows to have been read. `None` where the report lists none.
-    pub(crate) fn files_with_flagged(&self) -> Option<Vec<Text>> {
+    pub(crate) fn files_with_flagged(&self) -> Option<impl Iterator<Item = &Text>> {
         let flagged = self.findings.iter().filter_map(|finding| finding.location.path.as_ref());
-        self.files.as_ref().map(|files| files.iter().chain(flagged).cloned().collect())
+        self.files.as_ref().map(|files| files.iter().chain(flagged))
     }
 
     /// Visits every path that scoring looks at, code flows included.

@@ -103,11 +103,10 @@ impl<T: std::hash::Hash + Eq> Reading<T> {
         let Some(report) = &scan.report else {
             return Self { absence: Some(scan.absence()), unread: HashSet::default(), taken_up: None };
         };
-        let flagged = report.findings.iter().filter_map(|finding| finding.location.path.as_ref());
         Self {
             absence: None,
             unread: report.unread_files().into_iter().filter_map(&name).collect(),
-            taken_up: report.files.as_ref().map(|files| files.iter().chain(flagged).filter_map(&name).collect()),
+            taken_up: report.files_with_flagged().map(|files| files.filter_map(&name).collect()),
         }
     }
 

@@ -79,7 +79,7 @@ impl Scan {
     pub(crate) fn with_some_findings(&self, findings: Vec<Finding>) -> Self {
         let mut scan = self.with_findings(findings);
         if let Some((part, whole)) = scan.report.as_mut().zip(self.report.as_ref()) {
-            part.files = whole.files_with_flagged();
+            part.files = whole.files_with_flagged().map(|files| files.cloned().collect());
             part.problems.clone_from(&whole.problems);
         }
         scan

@@ -77,7 +77,7 @@ fn joined_scan(first: &Scan, second: &Scan) -> Scan {
     let mut scan = first.with_findings(first.findings().iter().chain(new).cloned().collect());
     if let (Some(joined), Some(first), Some(second)) = (&mut scan.report, &first.report, &second.report) {
         let files = first.files_with_flagged().zip(second.files_with_flagged());
-        joined.files = files.map(|(ours, theirs)| [ours, theirs].concat());
+        joined.files = files.map(|(ours, theirs)| ours.chain(theirs).cloned().collect());
         joined.problems =
             [problems_in_files_unread_by(first, second), problems_in_files_unread_by(second, first)].concat();
     }
@@ -86,7 +86,7 @@ fn joined_scan(first: &Scan, second: &Scan) -> Scan {
 
 fn problems_in_files_unread_by(report: &Report, other: &Report) -> Vec<ScanProblem> {
     let failed_on = other.unread_files();
-    let listed: Option<HashSet<Text>> = other.files_with_flagged().map(HashSet::from_iter);
+    let listed: Option<HashSet<&Text>> = other.files_with_flagged().map(HashSet::from_iter);
     let is_unread =
         |path: &Text| failed_on.contains(path) || listed.as_ref().is_some_and(|files| !files.contains(path));
     report.problems.iter().filter(|problem| problem.path.as_ref().is_some_and(is_unread)).cloned().collect()
