@@ -12,6 +12,7 @@ use crate::domain::table_options::TableOptions;
 use crate::domain::words::{counted, counted_as};
 use crate::error::{Error, Result};
 use crate::evaluate::stored_reports;
+use crate::input::table::holds_workbook;
 use crate::keys;
 use crate::parallel;
 use crate::reports::tables::Tables;
@@ -61,6 +62,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     if args.format != Form::Shown(OutputFormat::Table) {
         read.iter().filter_map(warning).for_each(|warning| say(&warning));
     }
+    ignored_sheet(&args, &read).inspect(|warning| say(warning));
     read.iter().filter_map(lack_of_places).for_each(|warning| say(&warning));
     Ok(if read.iter().any(|named| named.report.failure.is_some()) { Exit::Incomplete } else { Exit::Done })
 }
@@ -123,4 +125,12 @@ fn warning(Named { file, report }: &Named) -> Option<String> {
 
 fn lack_of_places(Named { file, report }: &Named) -> Option<String> {
     report::lack_of_places(&report.findings, false).map(|lack| format!("warning: {file}: {lack}"))
+}
+
+/// Of a pipe or a run's scan, the name doesn't lead to the file, so it may have been a workbook.
+fn ignored_sheet(args: &Args, read: &[Named]) -> Option<String> {
+    let sheet = args.table.options().sheet?;
+    let is_no_workbook = |file: &Utf8Path| file.is_file() && !holds_workbook(file);
+    let is_ignored = read.iter().all(|named| is_no_workbook(Utf8Path::new(&named.file)));
+    is_ignored.then(|| format!("warning: `--sheet {sheet}` is ignored, since no report is an .xlsx workbook"))
 }

@@ -76,8 +76,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         scored.scorecard
     } else {
         let mut suite = Suite::load(&request)?;
-        let gathered = gather(&suite.declared.key, &args.reports)?;
-        gathered.check_beside(&scanners)?;
+        let options = &suite.setup.settings.table_options;
+        let gathered = gather(&suite.declared.key, &args.reports, options)?;
+        gathered.check_beside(&scanners, options)?;
         suite.setup.warnings.extend_from_slice(&gathered.warnings);
         let Some(mut finished) = args.scanning.scan(&mut suite, scanners, args.output.format)? else {
             return Ok(Exit::Done);

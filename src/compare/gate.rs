@@ -11,8 +11,10 @@ const FLOOD: f64 = 100.0;
 pub(super) fn check(pairs: &[ScannerPair], tests: &[PairedTest], dropped: &[&str], is_strict: bool) -> GateResult {
     let failure = |(at, pair): (usize, &ScannerPair)| {
         let (b, lost) = (&pair.b.label, pair.changes.iter().filter(|change| change.lost).count());
-        if pair.is_incomplete() {
+        if pair.lacks_scans() {
             Some(format!("scans of {} or {b} failed or are missing", pair.a.label))
+        } else if pair.is_incomplete() {
+            Some(format!("model calls of {} or {b} cost more than was reserved", pair.a.label))
         } else if pair.verdict.is_regression() {
             Some(format!("{b} has a significant regression"))
         } else if let Some(flood) = tests.iter().find(|test| test.pair == at && is_flood(test)) {

@@ -17,6 +17,7 @@ use self::result::ComparedScanner;
 pub(crate) use self::result::{CaseChange, Comparison, ComparisonVerdict, Measure, PairedTest, ScannerPair};
 pub(crate) use self::wording::p_value;
 use crate::domain::protocol::Basis;
+use crate::domain::report::Status;
 use crate::domain::scorecard::{Notice, SCHEMA};
 use crate::domain::settings::Regression;
 use crate::error::Result;
@@ -99,6 +100,7 @@ fn compared_scanner(side: Side, other: Side, letter: &str) -> ComparedScanner {
         scanner: side.name().to_owned(),
         version: side.score.profile.version.clone(),
         status: side.score.status,
+        lacks_scans: side.score.status == Status::Failed && !side.score.has_only_overrun(),
         counts: side.score.counts.clone(),
         metrics: side.score.metrics.clone(),
     }

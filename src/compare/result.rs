@@ -66,6 +66,9 @@ pub(crate) struct ComparedScanner {
     pub(crate) scanner: String,
     pub(crate) version: Option<String>,
     pub(crate) status: Status,
+    /// A scan failed or is missing. The status also says `failed` where a model call only overran its reserve.
+    #[serde(skip)]
+    pub(super) lacks_scans: bool,
     /// As on its own scorecard.
     pub(crate) counts: Counts,
     pub(crate) metrics: Metrics,
@@ -155,7 +158,7 @@ pub(crate) struct GateResult {
 }
 
 impl Comparison {
-    /// Whether a scan of a compared scanner failed or is missing.
+    /// Whether a scan of a compared scanner failed or is missing, or a model call overran its reserve.
     pub(crate) fn is_incomplete(&self) -> bool {
         self.pairs.iter().any(ScannerPair::is_incomplete)
     }
@@ -164,6 +167,10 @@ impl Comparison {
 impl ScannerPair {
     pub(crate) fn is_incomplete(&self) -> bool {
         self.a.status == Status::Failed || self.b.status == Status::Failed
+    }
+
+    pub(super) fn lacks_scans(&self) -> bool {
+        self.a.lacks_scans || self.b.lacks_scans
     }
 }
 

@@ -9,7 +9,6 @@ use super::result::{ComparedScanner, Comparison, ComparisonVerdict, Measure, Pai
 use super::{ComparedRun, compared_scanner, distinct, gate, testing, unlike_setups, wording};
 use crate::domain::metric::names::count;
 use crate::domain::metric::{Metric, display_name};
-use crate::domain::report::Status;
 use crate::domain::scorecard::{Notice, SCHEMA};
 use crate::domain::survey::{Issue, ScannerDifference};
 use crate::stats::interval::Z;
@@ -154,7 +153,7 @@ fn p_value(value: f64, end: f64) -> f64 {
 }
 
 fn summary(a: &ComparedScanner, b: &ComparedScanner, tests: &[&PairedTest]) -> String {
-    let is_incomplete = a.status == Status::Failed || b.status == Status::Failed;
+    let is_incomplete = a.lacks_scans || b.lacks_scans;
     let is_exact = !is_incomplete && tests.iter().all(|test| test.exact);
     let (a, b) = (&a.label, &b.label);
     let with = |verdict| {

@@ -41,14 +41,14 @@ pub(super) fn summary(pair: &ScannerPair, tests: &[&PairedTest], cases: usize) -
         tests.iter().filter(|test| test.verdict == verdict).map(|test| clause(test)).collect::<Vec<_>>().join(" and ")
     };
     let (gains, losses) = (clauses(ComparisonVerdict::Better), clauses(ComparisonVerdict::Worse));
-    let scope = if pair.is_incomplete() { "On the scans that finished, " } else { "" };
+    let scope = if pair.lacks_scans() { "On the scans that finished, " } else { "" };
     let why_not = match (pair.verdict, pair.cases_needed) {
         (ComparisonVerdict::Better, _) => return format!("{scope}{b} is better than {a}: {gains}."),
         (ComparisonVerdict::Worse, _) => return format!("{scope}{b} is worse than {a}: {losses}."),
         (ComparisonVerdict::TradeOff, _) => {
             return format!("{scope}{b} is a trade-off against {a}: {gains}, but {losses}.");
         }
-        _ if pair.is_incomplete() => "scans failed or are missing".into(),
+        _ if pair.lacks_scans() => "scans failed or are missing".into(),
         _ if pair.changes.is_empty() => "they agree on every case".into(),
         (_, None) if cases == 0 => "the difference may be chance".into(),
         (_, None) => "gains and losses cancel".into(),

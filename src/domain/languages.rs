@@ -57,6 +57,11 @@ pub(crate) fn of_file(path: &str) -> Option<&'static str> {
     of_extension(Utf8Path::new(path).extension()?)
 }
 
+/// Whether a file may be C++, though [`of_file`] says C.
+pub(crate) fn is_c_header(path: &str) -> bool {
+    Utf8Path::new(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h"))
+}
+
 pub(crate) fn of_extension(extension: &str) -> Option<&'static str> {
     find(extension, |language| [language.sources, language.templates])
 }

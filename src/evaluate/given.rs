@@ -22,7 +22,7 @@ pub(crate) struct Scored {
 pub(crate) fn score_reports(request: &Request, reports: &[Utf8PathBuf], callbacks: Vec<Callback>) -> Result<Scored> {
     let mut suite = Declared::load(request)?;
     freeze::register_reports(&mut suite)?;
-    let gathered = gather(&suite.key, reports)?;
+    let gathered = gather(&suite.key, reports, &suite.setup.settings.table_options)?;
     let mut evidence = ScoringInput {
         setup: Setup {
             warnings: gathered.warnings,

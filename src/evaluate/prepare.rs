@@ -9,6 +9,7 @@ use super::resolve::{PathProblems, PathReading, labelled_cases};
 use super::{Evaluator, protocols};
 use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
+use crate::domain::key::Answers;
 use crate::domain::report::Report;
 use crate::domain::rule::{Rule, RuleSet};
 use crate::domain::scan::{Ending, ScannerEvidence, StoredScan};
@@ -144,6 +145,13 @@ pub(crate) fn drop_skipped_rules(findings: &mut Vec<Finding>, skipped: &BTreeSet
     if !skipped.is_empty() {
         findings.retain(|finding| finding.rule.as_deref().is_none_or(|rule| !skipped.contains(rule)));
     }
+}
+
+/// The part of a report of several targets that is of this scan's target.
+pub(crate) fn share_of_report(answers: &Answers, report: Report, stored: &StoredScan) -> Report {
+    let whole = Scan { report: Some(report.clone()), ..Scan::default() };
+    let share = protocols::split_shared_report(answers, whole, &[stored]).and_then(|mut scans| scans.pop()?.report);
+    share.unwrap_or(report)
 }
 
 fn read_scan(

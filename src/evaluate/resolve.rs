@@ -12,7 +12,7 @@ use crate::domain::Text;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::entry::Entry;
 use crate::domain::key::Answers;
-use crate::domain::paths::{Resolution, Resolver, below, is_of_windows, normalise};
+use crate::domain::paths::{Resolution, Resolver, below, cleaned, is_of_windows, normalise};
 use crate::domain::report::{Report, ReportPart};
 use crate::domain::scorecard::Notice;
 use crate::domain::words::counted_as;
@@ -181,17 +181,7 @@ impl PathReading<'_> {
     }
 
     fn clean(&self, path: &str) -> String {
-        if path.starts_with("http://") || path.starts_with("https://") {
-            return path.to_owned();
-        }
-        let path = normalise(path);
-        let path = self.root.and_then(|root| below(&path, &normalise(root))).unwrap_or(&path);
-        let mapped = self.prefixes.iter().filter_map(|(from, to)| Some((below(path, &normalise(from))?, to)));
-        match mapped.min_by_key(|(rest, _)| rest.len()) {
-            Some((rest, to)) if to.is_empty() => rest.to_owned(),
-            Some((rest, to)) => normalise(&format!("{to}/{rest}")),
-            None => path.to_owned(),
-        }
+        cleaned(path, self.root, self.prefixes)
     }
 
     fn check_landing(&self, report: &Report, landed: &HashSet<Text>, trouble: &mut PathProblems) {

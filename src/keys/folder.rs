@@ -9,6 +9,7 @@ use crate::domain::entry::TargetKey;
 use crate::domain::key::{Answers, Key};
 use crate::domain::paths::report_stem;
 use crate::domain::population::FixCase;
+use crate::domain::scorecard::Notice;
 use crate::error::{Error, Result};
 use crate::parallel;
 
@@ -16,7 +17,9 @@ use crate::parallel;
 const KEY_NAMES: [&str; 6] = ["ground-truth.", "truth.", "manifest.", "expected", "baseline", "key."];
 const EXTENSIONS: [&str; 10] = ["xlsx", "fpr", "json", "jsonl", "sarif", "csv", "tsv", "toml", "xml", "gz"];
 
-pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<Key> + Sync)) -> Result<Key> {
+type ReadFile<'a> = &'a (dyn Fn(&Utf8Path) -> Result<Key> + Sync);
+
+pub(super) fn read(folder: &Utf8Path, read_file: ReadFile) -> Result<Key> {
     let files = key_files(folder)?;
     if let Some([(target, _), _]) = files.array_windows().find(|[(one, _), (other, _)]| one == other) {
         return Err(Error::new(format!("two keys are for the target `{target}`"))
@@ -26,9 +29,9 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
     let keys = parallel::map(files, |(target, file)| read_file(&file).map(|key| (target, key)));
     let keys: Vec<(String, Key)> = keys.collect::<Result<_>>()?;
     let Some((_, first)) = keys.first() else {
-        return Err(Error::new("this folder holds no sastmark.toml and no key")
-            .file(folder)
-            .hint("lay keys out as <target>.<ext> or <target>/<key file>, or run `sastmark init`"));
+        return Err(Error::new("this folder holds no sastmark.toml and no key").file(folder).hint(
+            "lay keys out as <target>.<ext> or <target>/<key file>, in any format but Markdown, or run `sastmark init`",
+        ));
     };
     let (format, protocol) = (first.format, first.answers.protocol());
     let mut whole =
@@ -77,8 +80,30 @@ pub(super) fn read(folder: &Utf8Path, read_file: &(dyn Fn(&Utf8Path) -> Result<K
         Answers::Chain(_) | Answers::Hunt(_) | Answers::Pushes(_) | Answers::Survey(_) => {}
     }
     whole.notices.dedup();
+    whole.notices.extend(skipped_markdown(folder, &whole.files, read_file)?);
     whole.sha256 = super::digest(&whole.files, folder)?;
     Ok(whole)
+}
+
+/// A folder's Markdown files are mostly its documents, so none is read as a key. One that would do as a key is named.
+fn skipped_markdown(folder: &Utf8Path, keys: &[Utf8PathBuf], read_file: ReadFile) -> Result<Option<Notice>> {
+    let folders_with_a_key: BTreeSet<&Utf8Path> = keys.iter().filter_map(|key| key.parent()).collect();
+    let mut files = Vec::new();
+    for entry in entries(folder)? {
+        if !entry.is_dir() {
+            files.push(entry);
+        } else if !folders_with_a_key.contains(entry.as_path()) {
+            files.extend(entries(&entry)?);
+        }
+    }
+    let is_markdown = |file: &&Utf8PathBuf| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+    let skipped = files.iter().filter(is_markdown).find(|file| read_file(file).is_ok());
+    Ok(skipped.map(|file| {
+        let name = file.strip_prefix(folder).unwrap_or(file);
+        Notice::warning(format!(
+            "`{name}` looks like a key, but a folder's Markdown files are skipped. To score it, save its table as CSV"
+        ))
+    }))
 }
 
 /// Ids name folders, and some file systems ignore case.

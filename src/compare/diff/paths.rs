@@ -6,29 +6,25 @@ use foldhash::{HashMap, HashSet};
 
 use super::side::TargetFindings;
 use crate::domain::Text;
-use crate::domain::paths::{Resolution, Resolver, below, file_name, normalise, tails};
+use crate::domain::paths::{Resolution, Resolver, cleaned, file_name, tails};
 use crate::domain::report::Report;
 use crate::domain::source::SourceFacts;
 
-/// Takes `root` off the report's paths, and spells them as the code does where its files are known.
-pub(super) fn resolve(report: &mut Report, root: Option<&str>, facts: Option<&SourceFacts>) {
+/// Cleans the report's paths, and spells them as the code does where its files are known.
+pub(super) fn resolve(
+    report: &mut Report,
+    root: Option<&str>,
+    prefixes: &BTreeMap<String, String>,
+    facts: Option<&SourceFacts>,
+) {
     let mut reported: HashSet<Text> = HashSet::default();
-    let needs_work = |path: &Text| facts.is_some() || root.is_some() || !is_plain(path);
+    let needs_work = |path: &Text| facts.is_some() || root.is_some() || !prefixes.is_empty() || !is_plain(path);
     report.change_paths(|path| reported.extend(needs_work(path).then(|| path.clone())));
     if reported.is_empty() {
         return;
     }
     let reported = Vec::from_iter(reported);
-    let root = root.map(normalise);
-    let clean = |path: &Text| {
-        let normal = if path.starts_with("http://") || path.starts_with("https://") {
-            path.to_string()
-        } else {
-            normalise(path)
-        };
-        root.as_deref().and_then(|root| below(&normal, root)).map(str::to_owned).unwrap_or(normal)
-    };
-    let cleaned: Vec<String> = reported.iter().map(clean).collect();
+    let cleaned: Vec<String> = reported.iter().map(|path| cleaned(path, root, prefixes)).collect();
     let files = facts.iter().flat_map(|facts| &facts.files).map(|file| file.path.clone());
     let resolved =
         Resolver::new(files).resolve(&cleaned).into_iter().zip(cleaned).map(|(resolution, clean)| match resolution {
@@ -39,7 +35,7 @@ pub(super) fn resolve(report: &mut Report, root: Option<&str>, facts: Option<&So
     report.change_paths(|path| *path = spelling.get(path).unwrap_or(path).clone());
 }
 
-/// A quick test for a path that [`normalise`] would leave as it is.
+/// A quick test for a path that [`cleaned`] would leave as it is.
 fn is_plain(path: &str) -> bool {
     let bytes = path.as_bytes();
     let has_odd_part = bytes.windows(2).any(|pair| matches!(pair, b"./" | b"//"));

@@ -9,12 +9,13 @@ use super::paths;
 use crate::domain::Text;
 use crate::domain::annotation::Annotations;
 use crate::domain::finding::{Finding, quoted_line};
+use crate::domain::key::Answers;
 use crate::domain::report::{ProblemKind, Report};
 use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, Setup, StoredScan};
 use crate::domain::source::SourceFacts;
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
-use crate::evaluate::drop_skipped_rules;
+use crate::evaluate::{drop_skipped_rules, share_of_report};
 use crate::source::Sources;
 use crate::store::{self, ScanId};
 use crate::{keys, parallel, reports};
@@ -55,7 +56,7 @@ impl Side {
             let sources = Sources::new()?;
             let exported = sources.survey(source)?;
             let root = if let Code::Folder(folder) = &source.code { Some(folder.as_str()) } else { None };
-            paths::resolve(&mut report, root, Some(&exported));
+            paths::resolve(&mut report, root, &BTreeMap::new(), Some(&exported));
             let lands = |finding: &Finding| finding.location.path.as_ref().is_some_and(|path| exported.has_file(path));
             if !report.findings.is_empty() && !report.findings.iter().any(lands) {
                 warnings.push(format!("no finding of {file} is in a file of --source"));
@@ -64,7 +65,7 @@ impl Side {
             found.files = Some(file_set(&exported));
             (found.code_identity, found.origin) = (Some(sources.identity(source)?), source.code.clone());
         } else {
-            paths::resolve(&mut report, None, None);
+            paths::resolve(&mut report, None, &BTreeMap::new(), None);
         }
         found.add_repeat(report);
         let target = source.map_or(SOLE_TARGET, |source| &source.id).to_owned();
@@ -81,7 +82,10 @@ impl Side {
         let mut by_target: BTreeMap<&str, Vec<&StoredScan>> = BTreeMap::new();
         chosen.scans.iter().for_each(|scan| by_target.entry(&scan.target).or_default().push(scan));
         let read = parallel::map(by_target, |(target, scans)| {
-            (target.to_owned(), of_stored_scans(folder, &run.setup, chosen, &scans, run.sources.get(target)))
+            (
+                target.to_owned(),
+                of_stored_scans(folder, &run.setup, &key.answers, chosen, &scans, run.sources.get(target)),
+            )
         });
         let mut targets = BTreeMap::from_iter(read);
         for (id, found) in &mut targets {
@@ -166,6 +170,7 @@ fn choose_scanner<'a>(run: &'a ScoringInput, name: Option<&str>) -> Result<&'a S
 fn of_stored_scans(
     folder: &Utf8Path,
     setup: &Setup,
+    answers: &Answers,
     scanner: &ScannerEvidence,
     scans: &[&StoredScan],
     facts: Option<&SourceFacts>,
@@ -181,8 +186,11 @@ fn of_stored_scans(
             Ok(report) => report,
             Err(error) => return TargetFindings::failed(format!("its report is unreadable: {}", error.cause())),
         };
+        if scan.facts.shares_report {
+            report = share_of_report(answers, report, scan);
+        }
         drop_skipped_rules(&mut report.findings, &scanner.profile.skip_rules);
-        paths::resolve(&mut report, scan.root.as_deref(), facts);
+        paths::resolve(&mut report, scan.root.as_deref(), &setup.settings.matching.paths, facts);
         facts.into_iter().for_each(|facts| add_stored_code(facts, &mut report.findings));
         found.add_repeat(report);
         let id =

@@ -3,6 +3,7 @@
 mod resolver;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 
@@ -72,6 +73,22 @@ pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
         return Some(path);
     }
     path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')
+}
+
+/// A report's path, normalised, without the folder that the scanner saw the code in, and with the user's `prefixes`
+/// replaced. A URL stays as it is.
+pub(crate) fn cleaned(path: &str, root: Option<&str>, prefixes: &BTreeMap<String, String>) -> String {
+    if path.starts_with("http://") || path.starts_with("https://") {
+        return path.to_owned();
+    }
+    let path = normalise(path);
+    let path = root.and_then(|root| below(&path, &normalise(root))).unwrap_or(&path);
+    let mapped = prefixes.iter().filter_map(|(from, to)| Some((below(path, &normalise(from))?, to)));
+    match mapped.min_by_key(|(rest, _)| rest.len()) {
+        Some((rest, to)) if to.is_empty() => rest.to_owned(),
+        Some((rest, to)) => normalise(&format!("{to}/{rest}")),
+        None => path.to_owned(),
+    }
 }
 
 /// The path, then the path without its first folder, and so on.

@@ -60,10 +60,10 @@ pub(crate) fn complete(key: &Key, targets: &[Target], evidence: &mut ScoringInpu
 
 /// Reads each report once, for finding out which facts it needs and for scoring it. A failure shows when it is scored.
 fn parse_reports(evidence: &mut ScoringInput) {
-    let options = &evidence.setup.settings.table_options;
+    let setup = &evidence.setup;
     let scans = evidence.scanners.iter_mut().flat_map(|scanner| &mut scanner.scans);
     parallel::for_each(scans.filter(|scan| scan.ending == Ending::Finished), |scan| {
-        scan.parsed = scan.report.as_deref().and_then(|file| reports::read_with(file, options).ok()).map(Arc::new);
+        scan.parsed = scan.report.as_deref().and_then(|file| reports::of_run(file, setup, false).ok()).map(Arc::new);
     });
 }
 

@@ -13,6 +13,7 @@ use super::protocols;
 use crate::domain::key::Key;
 use crate::domain::paths::report_stem;
 use crate::domain::scan::{ScanFacts, ScannerEvidence, ScannerProfile, StoredScan};
+use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
 use crate::input::spool;
 use crate::keys;
@@ -32,7 +33,7 @@ pub(crate) struct Gathered {
 }
 
 /// Each named file is one scanner, in the order given. A folder holds any number of them.
-pub(crate) fn gather(key: &Key, reports: &[Utf8PathBuf]) -> Result<Gathered> {
+pub(crate) fn gather(key: &Key, reports: &[Utf8PathBuf], options: &TableOptions) -> Result<Gathered> {
     let targets: BTreeSet<String> = key.answers.outline().targets().into_iter().map(|target| target.id).collect();
     let mut gathered = Gathered::default();
     for (report, name) in reports.iter().zip(scanner_names(reports)) {
@@ -46,7 +47,8 @@ pub(crate) fn gather(key: &Key, reports: &[Utf8PathBuf]) -> Result<Gathered> {
         let file = gathered.on_disk(report)?;
         let shares_report = targets.len() > 1;
         if shares_report {
-            protocols::check_shared_report(&key.answers, &file, targets.len()).map_err(|error| error.file(report))?;
+            protocols::check_shared_report(&key.answers, &file, options, targets.len())
+                .map_err(|error| error.file(report))?;
         }
         gathered.warnings.extend(looks_swapped(key, &file));
         let scan = |target: &String| StoredScan {
@@ -82,12 +84,12 @@ fn looks_swapped(key: &Key, report: &Utf8Path) -> Option<String> {
 
 impl Gathered {
     /// For reports that are to join a run of these scanners: refuses what would only show after the scans.
-    pub(crate) fn check_beside(&self, scanners: &[Scanner]) -> Result<()> {
+    pub(crate) fn check_beside(&self, scanners: &[Scanner], options: &TableOptions) -> Result<()> {
         let mut names = self.scanners.iter().map(|scanner| &scanner.profile.name);
         if let Some(name) = names.find(|name| scanners.iter().any(|scanner| scanner.name.eq_ignore_ascii_case(name))) {
             return Err(Error::new(format!("a report and a scanner are both named `{name}`")).hint("rename the report"));
         }
-        self.named.iter().try_for_each(|report| crate::reports::read(report).map(drop))
+        self.named.iter().try_for_each(|report| crate::reports::read_with(report, options).map(drop))
     }
 
     /// A pipe can be read only once, and a run folder needs its bytes again.

@@ -1,6 +1,5 @@
 //! What only `hunt` needs: one report may hold the findings of all its challenges.
 
-use camino::Utf8Path;
 use foldhash::HashMap;
 
 use crate::domain::finding::Finding;
@@ -8,13 +7,12 @@ use crate::domain::hunt::{self, Challenge};
 use crate::domain::report::Report;
 use crate::domain::scan::StoredScan;
 use crate::error::{Error, Result};
-use crate::reports;
 use crate::score::Scan;
 
 /// Each finding must name its challenge. `layout` says how to give a report for each challenge instead.
-pub(super) fn check_shared_report(challenges: &[Challenge], report: &Utf8Path, layout: &str) -> Result<()> {
-    let (findings, challenge_of) = (reports::read(report)?.findings, hunt::challenge_of(challenges));
-    let Some(at) = findings.iter().position(|finding| challenge_of(finding).is_none()) else { return Ok(()) };
+pub(super) fn check_shared_report(challenges: &[Challenge], report: &Report, layout: &str) -> Result<()> {
+    let challenge_of = hunt::challenge_of(challenges);
+    let Some(at) = report.findings.iter().position(|finding| challenge_of(finding).is_none()) else { return Ok(()) };
     let error = Error::new(format!("it names none of the key's {} challenges", challenges.len()));
     let hint = format!("give each finding its challenge's id as `case`, or as a folder of its path; or {layout}");
     Err(error.place(format!("finding {}", at + 1)).hint(hint))

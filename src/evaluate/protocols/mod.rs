@@ -22,16 +22,25 @@ use crate::domain::population::{FixCase, Pin};
 use crate::domain::review::ReviewSample;
 use crate::domain::scan::StoredScan;
 use crate::domain::scorecard::{ScannerScore, Scorecard};
+use crate::domain::table_options::TableOptions;
 use crate::error::{Error, Result};
+use crate::reports;
 use crate::score::Scan;
 use crate::score::fixes::splits;
 use crate::score::survey::Sampling;
 
 /// Refuses one report for several targets, unless the protocol can tell which target each finding is of.
-pub(super) fn check_shared_report(answers: &Answers, report: &Utf8Path, targets: usize) -> Result<()> {
+pub(super) fn check_shared_report(
+    answers: &Answers,
+    report: &Utf8Path,
+    options: &TableOptions,
+    targets: usize,
+) -> Result<()> {
     const LAYOUT: &str = "give a folder laid out as <target>/<scanner>/<repeat>.<ext>";
     match answers {
-        Answers::Hunt(challenges) => hunt::check_shared_report(challenges, report, LAYOUT),
+        Answers::Hunt(challenges) => {
+            hunt::check_shared_report(challenges, &reports::read_with(report, options)?, LAYOUT)
+        }
         Answers::Survey(_) => {
             Err(Error::new(format!("there are {targets} applications, and one report can't be of them all"))
                 .hint("give a folder laid out as <application>/<scanner>.<ext>"))

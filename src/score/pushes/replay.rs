@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::novelty;
+use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::pool::Push;
 use crate::domain::report::{Report, ScanProblem};
@@ -147,7 +148,12 @@ fn gap(push: &Push, scan: &Scan, context: &Context) -> Option<String> {
     }
     let first = *files.first()?;
     if let Some(read) = context.scanner.languages.as_ref().filter(|all| all.iter().all(|it| languages::is_known(it))) {
-        files.retain(|path| languages::of_file(path).is_some_and(|language| read.contains(language)));
+        let is_declared = |path: &&Text| languages::of_file(path).is_some_and(|language| read.contains(language));
+        let is_cpp_header = |path: &&Text| read.contains("cpp") && languages::is_c_header(path);
+        if files.iter().any(|path| is_cpp_header(path) && !is_declared(path)) {
+            corrected!("cpp-headers");
+        }
+        files.retain(|path| is_declared(path) || is_cpp_header(path));
         if files.is_empty() {
             return Some(match languages::of_file(first) {
                 Some(language) => format!("the scanner does not read {language}"),

@@ -120,3 +120,28 @@ fn a_table_is_read_by_the_columns_that_its_run_was_given() {
     let diff = project.json(&["diff", "before", "after"], 0);
     assert_eq!([brief(&diff["gone"]), brief(&diff["new"])], [["shell a.py:1"], ["shell b.py:1"]]);
 }
+
+#[test]
+fn a_runs_own_path_prefixes_apply() {
+    let project = Project::new();
+    project.write("key.csv", KEY);
+    for (run, folder) in [("before", "old"), ("after", "new")] {
+        project.write("r.csv", format!("rule,path,line\nr,{folder}/a.py,1\n"));
+        project.run(&["score", "key.csv", "r.csv", "--map-path", &format!("{folder}="), "--out", run]).exits(0);
+    }
+    let diff = project.json(&["diff", "before", "after"], 0);
+    assert_eq!((brief(&diff["new"]).len(), brief(&diff["gone"]).len(), &diff["unchanged"]), (0, 0, &json!(1)));
+}
+
+#[test]
+fn a_finding_in_a_report_of_all_challenges_counts_once() {
+    let project = Project::new();
+    project.write("key.yaml", "id: one\ngroundTruth: []\n---\nid: two\ngroundTruth: []\n");
+    for (run, more) in [("before", ""), ("after", "s,two/b.py,2\n")] {
+        project.write("r.csv", format!("rule,path,line\nr,one/a.py,1\n{more}"));
+        project.run(&["score", "key.yaml", "r.csv", "--out", run]).exits(0);
+    }
+    let diff = project.json(&["diff", "before", "after"], 0);
+    assert_eq!(brief(&diff["new"]), ["s two/b.py:2"]);
+    assert_eq!((&diff["new"][0]["target"], &diff["unchanged"]), (&json!("two"), &json!(1)));
+}

@@ -104,6 +104,10 @@ fn one_report_covers_several_challenges_if_each_finding_names_its_own() {
     assert_eq!([&score["counts"]["tp"], &score["counts"]["fp"]], [1, 1]);
     assert_eq!(project.json(&["report", "run"], 0)["scanners"][0], score);
 
+    project.write("r.csv", "Wo,title\nshop/a.py,xss\n/src/calm/a.py,sqli\n");
+    let of_table = project.json(&["score", "key.yaml", "r.csv", "--column", "path=Wo"], 0)["scanners"][0].take();
+    assert_eq!(outcomes(&of_table), outcomes(&score));
+
     project.write("r.jsonl", lines(&[named[0].clone(), titled("sqli")]));
     project.run(&["score", "key.yaml", "r.jsonl"]).exits(2).says("finding 2: it names none of the key's 2 challenges");
 }

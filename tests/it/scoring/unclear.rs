@@ -132,3 +132,25 @@ fn a_sheet_without_a_workbook_gets_a_warning() {
     assert_eq!(score(in_workbook(KEY), REPORT, &flags), quietly(1, 0, 1));
     assert_eq!(score(KEY, in_workbook(REPORT), &flags), quietly(1, 0, 1));
 }
+
+#[test]
+fn findings_warns_of_a_sheet_that_no_report_has() {
+    let project = Project::new();
+    project.write("r.csv", "rule,path,line\nr,a.py,1\n");
+    project.run(&["findings", "r.csv", "--sheet", "Final"]).exits(0).says("`--sheet Final` is ignored");
+    assert_eq!(project.run(&["findings", "r.csv"]).exits(0).stderr, "");
+}
+
+#[test]
+fn a_markdown_key_in_a_folder_of_keys_is_named() {
+    let project = Project::new();
+    project.write("keys/one.csv", "file,line,cwe\na.py,1,78\n").write("keys/README.md", "# Keys\n\nOne for each.\n");
+    project.write("reports/one/grep.csv", "rule,path,line,cwe\nr,a.py,1,78\n");
+    let shown = project.run(&["score", "keys", "reports"]).exits(0).stdout;
+    assert!(!shown.contains("Markdown"), "{shown}");
+    for name in ["two/key.md", "two.md"] {
+        project.write(&format!("keys/{name}"), "| file | line | cwe |\n|---|---|---|\n| b.py | 1 | 78 |\n");
+        project.run(&["score", "keys", "reports"]).exits(0).says(&format!("`{name}` looks like a key"));
+        std::fs::remove_file(project.path(&format!("keys/{name}"))).unwrap();
+    }
+}

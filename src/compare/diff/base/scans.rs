@@ -128,7 +128,7 @@ impl<'a> Batch<'a> {
         DirectScan { mut report, root, facts, code }: DirectScan,
         results: &mut Results,
     ) {
-        paths::resolve(&mut report, root.as_deref(), Some(&facts));
+        paths::resolve(&mut report, root.as_deref(), &BTreeMap::new(), Some(&facts));
         // A rule that ran out of time may not the next time, and a folder may have been edited since it was digested.
         let has_timeout = report.problems.iter().any(|problem| problem.kind == ProblemKind::Timeout);
         let is_same_code =

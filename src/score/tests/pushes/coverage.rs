@@ -35,6 +35,17 @@ fn a_changed_file_must_be_in_the_scanners_languages() {
 }
 
 #[test]
+fn a_header_may_be_of_c_or_of_cpp() {
+    for (file, language, expected) in
+        [("a.h", "c", ""), ("a.h", "cpp", ""), ("a.c", "cpp", "the scanner does not read c")]
+    {
+        let mut fixture = ordinary(&[file]);
+        fixture.scanner.languages = Some([language.into()].into());
+        assert_eq!(gap(&fixture, quiet()), expected, "{file} {language}");
+    }
+}
+
+#[test]
 fn a_changed_file_must_have_been_read() {
     let mut fixture = ordinary(&["a.py", "b.py"]);
     assert_eq!(gap(&fixture, quiet().choking_on(&["a.py"])), "");

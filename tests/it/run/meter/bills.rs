@@ -163,6 +163,9 @@ fn an_overrun_of_a_reserve_exits_3_even_under_the_ceiling() {
         assert_right(&result["scanners"][0]);
         let shown = project.run(&["report"]).exits(3).says("Model calls by mine cost more than was reserved.").stdout;
         assert!(!shown.contains("failed") && !shown.contains("--resume"), "{shown}");
+        let compared = project.run(&["compare", "sastmark.out", "sastmark.out", "--gate"]).exits(3);
+        let shown = compared.says("cost more than was reserved").stdout;
+        assert!(!shown.contains("are missing"), "{shown}");
         project.run(&["verify", "sastmark.out"]).exits(0);
     }
 }
