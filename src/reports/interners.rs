@@ -55,7 +55,7 @@ impl Interners {
                 distinct.push(cwe);
             }
         }
-        if distinct.is_empty() { Arc::default() } else { self.cwes.intern(&distinct) }
+        self.cwes.intern(&distinct)
     }
 
     /// The CWEs that prose claims. A long text is searched once, however many findings share it.
@@ -82,18 +82,20 @@ pub(super) fn boxed(details: Details) -> Option<Box<Details>> {
     (details != Details::default()).then(|| Box::new(details))
 }
 
-/// Each value has its hash beside it, so that a table grows without reading them.
-type Shard<T> = Mutex<HashTable<(u64, T)>>;
+/// Each value has its hash beside it, so that a table grows without reading them. Aligned to share no cache line.
+#[repr(align(128))]
+struct Shard<T>(Mutex<HashTable<(u64, T)>>);
 
-/// Sharded, so that threads seldom wait for each other.
+/// Each thread has a shard of its own: cores that share a table or a reference count keep waiting for each other. So
+/// equal values may have a few allocations.
 struct Interner<T> {
     hasher: RandomState,
-    shards: [Shard<T>; 32],
+    shards: [Shard<T>; 16],
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { hasher: RandomState::default(), shards: Default::default() }
+        Self { hasher: RandomState::default(), shards: std::array::from_fn(|_| Shard(Mutex::default())) }
     }
 }
 
@@ -103,9 +105,8 @@ where
 {
     fn intern(&self, value: &T::Target) -> T {
         let hash = self.hasher.hash_one(value);
-        // The table takes the highest and the lowest bits.
-        let shard = &self.shards[(hash >> 32) as usize % self.shards.len()];
-        let mut shard = shard.lock().unwrap_or_else(PoisonError::into_inner);
+        let thread = rayon::current_thread_index().unwrap_or_default();
+        let mut shard = self.shards[thread % self.shards.len()].0.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shard.entry(hash, |(own, known)| *own == hash && **known == *value, |(own, _)| *own);
         entry.or_insert_with(|| (hash, value.into())).get().1.clone()
     }

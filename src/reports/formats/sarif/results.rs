@@ -212,7 +212,10 @@ fn finding(result: &SarifResult, lookups: &Lookups<'_>, shared_template: Option<
         message: interners.message(filled.as_deref().or(template)),
         shadow: properties.shadow,
         details: boxed(details),
-        ..Finding::default()
+        // Not from `Finding::default`, whose empty list has one reference count for all threads.
+        lacks_owasp_metadata: false,
+        is_note: false,
+        part: 0,
     }
 }
 
