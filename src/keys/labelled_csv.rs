@@ -39,8 +39,9 @@ impl KeyFormat for LabelledCsv {
             || Error::new("the key lists no case").hint("add rows such as `BenchmarkTest00001,sqli,true,89`");
         let body = document.table().and_then(|table| body(table, document.options)).ok_or_else(no_cases)?.checked()?;
         let mut columns = Columns::new(&body, document.options)?;
-        let mut target_key = TargetKeyBuilder::default();
-        for row in body.rows() {
+        let rows: Vec<&TableRow> = body.rows().collect();
+        let mut target_key = TargetKeyBuilder::with_capacity(rows.len());
+        for row in rows {
             let entry = columns.entry(row).map_err(|error| row.locate(error))?;
             target_key.add(with_distinct_id(entry, &target_key), "line", row.line())?;
         }

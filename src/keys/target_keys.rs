@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::Document;
 use crate::domain::Text;
@@ -29,6 +29,11 @@ pub(super) struct TargetKeyBuilder {
 }
 
 impl TargetKeyBuilder {
+    /// For about this many named entries.
+    pub(super) fn with_capacity(entries: usize) -> Self {
+        Self { entries: Vec::with_capacity(entries), seen: HashMap::with_capacity(entries), ..Self::default() }
+    }
+
     /// Adds an entry that the key names. An exact repeat counts once; one that differs is refused.
     pub(super) fn add(&mut self, mut entry: Entry, unit: &str, number: u64) -> Result<()> {
         self.normalise(&mut entry);

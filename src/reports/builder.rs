@@ -1,6 +1,6 @@
 //! A report being read, and the rules that every format shares: fallbacks for CWEs, and when a scan has failed.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use serde::de::DeserializeOwned;
 
 use super::cwes;
@@ -262,7 +262,7 @@ impl ReportBuilder {
         if !files.is_empty() {
             files.extend(self.report.unread_files().into_iter().cloned());
         }
-        let mut seen = HashSet::default();
+        let mut seen = HashSet::with_capacity(files.len());
         self.report.files = Some(files.iter().filter(|file| seen.insert(bare(file))).cloned().collect());
     }
 

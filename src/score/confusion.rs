@@ -1,6 +1,6 @@
 //! What the protocols with a confusion matrix share: outcomes, cited findings and unread files.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::Scan;
 use super::matcher::Hit;
@@ -100,13 +100,32 @@ pub(super) struct Reading<T> {
 impl<T: std::hash::Hash + Eq> Reading<T> {
     /// `name` turns a reported path into what the key calls it.
     pub(super) fn new<'a>(scan: &'a Scan, name: impl Fn(&'a Text) -> Option<T>) -> Self {
+        let mut reading = Self::of_listed(scan, &name);
+        reading.add_flagged(scan.findings().iter().filter_map(|finding| name(finding.location.path.as_ref()?)));
+        reading
+    }
+
+    /// From the report's lists of files alone. [`Self::add_flagged`] completes it.
+    pub(super) fn of_listed<'a>(scan: &'a Scan, name: impl Fn(&'a Text) -> Option<T>) -> Self {
         let Some(report) = &scan.report else {
             return Self { absence: Some(scan.absence()), unread: HashSet::default(), taken_up: None };
+        };
+        let named = |files: &'a Vec<Text>| {
+            let mut names = HashSet::with_capacity(files.len());
+            names.extend(files.iter().filter_map(&name));
+            names
         };
         Self {
             absence: None,
             unread: report.unread_files().into_iter().filter_map(&name).collect(),
-            taken_up: report.files_with_flagged().map(|files| files.filter_map(&name).collect()),
+            taken_up: report.files.as_ref().map(named),
+        }
+    }
+
+    /// A finding shows that its file was read, whether or not the report lists it.
+    pub(super) fn add_flagged(&mut self, files: impl IntoIterator<Item = T>) {
+        if let Some(taken_up) = &mut self.taken_up {
+            taken_up.extend(files);
         }
     }
 

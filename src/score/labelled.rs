@@ -1,7 +1,7 @@
 //! The `labelled` protocol: is each case vulnerable or safe?
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
@@ -21,6 +21,7 @@ use crate::domain::metric::{Counts, Metrics};
 use crate::domain::protocol::Outcome;
 use crate::domain::rule::{RuleSet, Weakness};
 use crate::domain::scorecard::{Case, Cited, Notice};
+use crate::parallel;
 use crate::stats::interval::{mean_of_proportions, proportion, youden};
 
 /// A finding is broad if it lists more CWEs than this, or this many of the key's own.
@@ -52,45 +53,22 @@ impl Judge for Labelled<'_> {
         let (entries, findings) = (&*entries, scan.findings());
         let names = CaseNames::new(entries).among(scan.report.iter().flat_map(|report| report.paths()));
         let (near, reading) = self.place(&names, scan);
-        let uncovered = self.uncovered(&self.sheets[target].target, entries, &names);
-        let matcher = Matcher::new(self.context.rule, self.context.families);
-        let most_cited = if entries.len() > LARGE_KEY { 1 } else { usize::MAX };
-        let key_cwes: BTreeSet<Cwe> = entries.iter().flat_map(|entry| entry.cwes.iter().copied()).collect();
-        let mut reasons = Reasons::default();
+        let placed = Placed {
+            entries,
+            findings,
+            uncovered: self.uncovered(&self.sheets[target].target, entries, &names),
+            names,
+            near,
+            reading,
+            matcher: Matcher::new(self.context.rule, self.context.families),
+            key_cwes: entries.iter().flat_map(|entry| entry.cwes.iter().copied()).collect(),
+        };
         let mut verdicts = Verdicts { cases: Vec::with_capacity(entries.len()), ..Verdicts::default() };
         verdicts.tally.total.add(Sum::Findings, findings.len() as f64);
-        verdicts.tally.total.add(Sum::FindingsInCases, near.len() as f64);
-        let ungrouped = Text::from(UNGROUPED);
-        let mut near = near.as_slice();
-        for (at, entry) in entries.iter().enumerate() {
-            let in_file;
-            (in_file, near) = near.split_at(near.iter().take_while(|[entry, _]| *entry as usize == at).count());
-            if entry.left_out {
-                continue;
-            }
-            let in_file = in_file.iter().map(|[_, finding]| *finding as usize);
-            let hits = matcher.hits(
-                entries,
-                findings,
-                in_file.clone().map(|finding| Near { entry: at, finding, lines_off: 0 }),
-            );
-            let group = entry.group.as_ref().unwrap_or(&ungrouped);
-            let outcome = confusion::count(&mut verdicts.tally, group, entry, !hits.is_empty());
-            if outcome == Outcome::Tp && hits.iter().all(|hit| is_broad(&findings[hit.finding], &key_cwes)) {
-                verdicts.tally.total.add(Sum::TpByBroadFindings, 1.0);
-            }
-            let file = names.first_of_file(at);
-            let gap = uncovered.get(&file).cloned().or_else(|| reading.gap(&file)).filter(|_| hits.is_empty());
-            let unanswered = gap.is_some();
-            verdicts.tally.total.add(Sum::Unanswered, f64::from(unanswered));
-            let closest = confusion::closest(&hits, findings).into_iter().take(most_cited);
-            let cited: Box<[_]> = closest.map(|hit| Cited::from(&findings[hit.finding])).collect();
-            let reason = gap.unwrap_or_else(|| match cited.first() {
-                Some(first) => reasons.flagged(first.rule.as_ref(), &first.cwes),
-                None => reasons.quiet(entry, in_file.map(|finding| &findings[finding])),
-            });
-            let case = Case::new(entry.id.clone(), outcome, reason);
-            verdicts.cases.push(Case { unanswered, group: Some(group.clone()), findings: cited, ..case });
+        verdicts.tally.total.add(Sum::FindingsInCases, placed.near.len() as f64);
+        for mut part in parallel::map(parts(entries.len()), |cases| placed.judge(cases)) {
+            verdicts.cases.append(&mut part.cases);
+            verdicts.tally.merge(&part.tally);
         }
         verdicts
     }
@@ -169,20 +147,106 @@ impl Labelled<'_> {
 
     /// Each case with each finding in it, in order, and which cases were read.
     fn place(&self, names: &CaseNames, scan: &Scan) -> (Vec<[u32; 2]>, Reading<usize>) {
-        // Readers intern paths, so an address stands for its path and is far quicker to look up.
-        let by_address = RefCell::new(HashMap::new());
-        let case_of = |path: &Text| {
-            let look_up = || if self.is_owasp() { names.of_file(path) } else { names.of(path) };
-            *by_address.borrow_mut().entry(path.as_ptr()).or_insert_with(look_up)
+        let findings = scan.findings();
+        let place_part = |part: Range<usize>| {
+            let (mut near, mut flagged) = (Vec::with_capacity(part.len()), Vec::new());
+            let mut last: Option<(&Text, Option<usize>)> = None;
+            for finding in part {
+                for (nth, location) in findings[finding].locations().enumerate() {
+                    let Some(path) = &location.path else { continue };
+                    // Reports mostly list a file's findings together.
+                    let known = last.filter(|(known, _)| *known == path);
+                    let case = known.map_or_else(|| self.case_of(names, path), |(_, case)| case);
+                    last = Some((path, case));
+                    let Some(first) = case else { continue };
+                    near.extend(names.cases_of_file(first).map(|entry| [entry as u32, finding as u32]));
+                    if nth == 0 && flagged.last() != Some(&first) {
+                        flagged.push(first);
+                    }
+                }
+            }
+            (near, flagged)
         };
-        let mut near = Vec::with_capacity(scan.findings().len());
-        for (finding, found) in (0..).zip(scan.findings()) {
-            let in_cases = found.locations().filter_map(|location| case_of(location.path.as_ref()?));
-            near.extend(in_cases.flat_map(|first| names.cases_of_file(first)).map(|entry| [entry as u32, finding]));
+        let (placed, mut reading) = parallel::join(
+            || parallel::map(parts(findings.len()), place_part),
+            || Reading::of_listed(scan, |path| self.case_of(names, path)),
+        );
+        let mut near = Vec::with_capacity(findings.len());
+        for (in_part, flagged) in placed {
+            near.extend(in_part);
+            reading.add_flagged(flagged);
         }
         near.sort_unstable();
         near.dedup();
-        (near, Reading::new(scan, case_of))
+        (near, reading)
+    }
+
+    fn case_of(&self, names: &CaseNames, path: &str) -> Option<usize> {
+        if self.is_owasp() { names.of_file(path) } else { names.of(path) }
+    }
+}
+
+/// Splits many cases or findings into shares for threads.
+fn parts(count: usize) -> impl Iterator<Item = Range<usize>> {
+    const PART: usize = 4096;
+    (0..count).step_by(PART).map(move |start| start..count.min(start + PART))
+}
+
+/// A key's cases, with the findings of one scan placed in them.
+struct Placed<'a> {
+    entries: &'a [Entry],
+    findings: &'a [Finding],
+    names: CaseNames<'a>,
+    /// Each case with each finding in it, in order.
+    near: Vec<[u32; 2]>,
+    reading: Reading<usize>,
+    uncovered: HashMap<usize, Text>,
+    matcher: Matcher<'a>,
+    key_cwes: BTreeSet<Cwe>,
+}
+
+impl Placed<'_> {
+    fn judge(&self, cases: Range<usize>) -> Verdicts {
+        let (entries, findings) = (self.entries, self.findings);
+        let most_cited = if entries.len() > LARGE_KEY { 1 } else { usize::MAX };
+        let mut reasons = Reasons::default();
+        let mut verdicts = Verdicts { cases: Vec::with_capacity(cases.len()), ..Verdicts::default() };
+        let ungrouped = Text::from(UNGROUPED);
+        let mut near = &self.near[self.near.partition_point(|[entry, _]| (*entry as usize) < cases.start)..];
+        for at in cases {
+            let in_file;
+            (in_file, near) = near.split_at(near.iter().take_while(|[entry, _]| *entry as usize == at).count());
+            let entry = &entries[at];
+            if entry.left_out {
+                continue;
+            }
+            let in_file = in_file.iter().map(|[_, finding]| *finding as usize);
+            let candidates = in_file.clone().map(|finding| Near { entry: at, finding, lines_off: 0 });
+            let hits = self.matcher.hits(entries, findings, candidates);
+            let group = entry.group.as_ref().unwrap_or(&ungrouped);
+            let outcome = confusion::count(&mut verdicts.tally, group, entry, !hits.is_empty());
+            if outcome == Outcome::Tp && hits.iter().all(|hit| is_broad(&findings[hit.finding], &self.key_cwes)) {
+                verdicts.tally.total.add(Sum::TpByBroadFindings, 1.0);
+            }
+            let gap = if hits.is_empty() { self.gap(at) } else { None };
+            let unanswered = gap.is_some();
+            verdicts.tally.total.add(Sum::Unanswered, f64::from(unanswered));
+            let closest = confusion::closest(&hits, findings).into_iter().take(most_cited);
+            let cited: Box<[_]> = closest.map(|hit| Cited::from(&findings[hit.finding])).collect();
+            let reason = gap.unwrap_or_else(|| match cited.first() {
+                Some(first) => reasons.flagged(first.rule.as_ref(), &first.cwes),
+                None => reasons.quiet(entry, in_file.map(|finding| &findings[finding])),
+            });
+            let case = Case::new(entry.id.clone(), outcome, reason);
+            verdicts.cases.push(Case { unanswered, group: Some(group.clone()), findings: cited, ..case });
+        }
+        verdicts
+    }
+
+    /// Why the scan says nothing of this case.
+    fn gap(&self, case: usize) -> Option<Text> {
+        let file = self.names.first_of_file(case);
+        self.uncovered.get(&file).cloned().or_else(|| self.reading.gap(&file))
     }
 }
 

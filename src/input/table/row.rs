@@ -77,10 +77,11 @@ impl TableRow {
 
     /// False for a row of dashes, a spreadsheet's sums, and the header again, as in files that were joined.
     pub(super) fn is_record(&self, names: &[String]) -> bool {
-        let is_rule = self.cells.contains("--") && self.cells.bytes().all(|byte| b"-: \0".contains(&byte));
+        let is_rule = self.cells.bytes().all(|byte| b"-: \0".contains(&byte)) && self.cells.contains("--");
         let first = self.filled().next().unwrap_or_default();
         // A case may be named `total` too, but then its row has a category and a label.
-        let is_sum = ["total", "totals", "grandtotal"].iter().any(|word| folded(first).eq(word.chars()))
+        let is_sum = matches!(folded(first).next(), Some('t' | 'g'))
+            && ["total", "totals", "grandtotal"].iter().any(|word| folded(first).eq(word.chars()))
             && self.cells().filter(|cell| cell.contains(char::is_alphabetic)).count() <= 2;
         let is_count = first.starts_with("Total ") && !first.contains(['.', '/']) && self.filled().count() == 1;
         let mut cells = self.cells();

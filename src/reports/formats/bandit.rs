@@ -10,7 +10,7 @@ use crate::reports::builder::ReportBuilder;
 use crate::reports::cwes::CweField;
 use crate::reports::interners::{Interners, boxed};
 use crate::reports::json::Json;
-use crate::reports::lenient::{List, Num, Str};
+use crate::reports::lenient::{List, Num, Str, is_blank};
 use crate::reports::record::Record;
 use crate::reports::shape::DocumentShape;
 use crate::reports::source::Source;
@@ -41,7 +41,7 @@ impl Format for Bandit {
         source.json_object(|json, key| match key {
             "results" => builder.read_findings(json, |issue: Issue| [issue.record(interners)]),
             "errors" => builder.read_list(json, |skip: Skip| [skip.record(interners)]),
-            "metrics" => measured_files(json, interners).map(|files| builder.report.files = files),
+            "metrics" => measured_files(json).map(|files| builder.report.files = files),
             _ => json.skip(),
         })?;
         builder.require_findings("results");
@@ -50,7 +50,7 @@ impl Format for Bandit {
 }
 
 /// The keys of Bandit's `metrics`, which its SARIF has too. `None` where they aren't Bandit's, which has totals.
-pub(super) fn measured_files(json: &mut Json<'_>, interners: &Interners) -> Result<Option<Vec<Text>>> {
+pub(super) fn measured_files(json: &mut Json<'_>) -> Result<Option<Vec<Text>>> {
     if json.peek()? != Some(b'{') {
         return json.skip().map(|()| None);
     }
@@ -58,7 +58,8 @@ pub(super) fn measured_files(json: &mut Json<'_>, interners: &Interners) -> Resu
     json.object(|json, key| {
         match key {
             "_totals" => has_totals = true,
-            file => files.extend(interners.text(Some(file))),
+            file if is_blank(file) => {}
+            file => files.push(file.into()),
         }
         json.skip()
     })?;

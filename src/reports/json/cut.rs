@@ -30,6 +30,37 @@ pub(super) fn count_commas(bytes: &[u8]) -> usize {
     blocks(bytes).map(|(block, outside)| (block.marks(0, b',') & outside).count_ones() as usize).sum()
 }
 
+/// The same value with fewer spaces at the starts of its lines. They are half of a typical report, and serde_json goes
+/// through them one by one. No string holds a line break, so none is changed.
+pub(super) fn without_indentation<'a>(text: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    // A long value is not worth a copy in memory.
+    const MAX_LENGTH: usize = 1 << 20;
+    if text.len() > MAX_LENGTH || !text.iter().take(3).any(|byte| *byte == b'\n') {
+        return text;
+    }
+    buffer.resize(buffer.len().max(text.len()), 0);
+    let (mut rest, mut length, mut starts_indented) = (text, 0, false);
+    // Each piece is copied with the bytes after it, since a copy of fixed length is far quicker.
+    while let Some(window) = rest.first_chunk::<{ 2 * BLOCK }>() {
+        let block = Block::new(window);
+        let (spaces, breaks) = (block.marks(0, b' '), block.marks(0, b'\n'));
+        // Adding a run's lowest bit clears the run.
+        let (cleared, runs_on) = spaces.overflowing_add((breaks << 1 | u64::from(starts_indented)) & spaces);
+        starts_indented = runs_on || breaks >> (BLOCK - 1) == 1;
+        let mut kept = !spaces | cleared;
+        while kept != 0 {
+            let start = kept.trailing_zeros() as usize;
+            let later = kept.wrapping_add(1 << start);
+            buffer[length..length + BLOCK].copy_from_slice(&window[start..start + BLOCK]);
+            length += later.trailing_zeros() as usize - start;
+            kept &= later;
+        }
+        rest = &rest[BLOCK..];
+    }
+    buffer[length..length + rest.len()].copy_from_slice(rest);
+    &buffer[..length + rest.len()]
+}
+
 fn container_end(bytes: &[u8], deepest: &mut usize) -> Option<usize> {
     // Square and curly brackets differ in this one bit.
     const CURLY: u8 = 0x20;
@@ -120,6 +151,17 @@ mod tests {
             let text = serde_json::json!(["a".repeat(before) + &"\\".repeat(backslashes) + "\"],", 1]).to_string();
             prop_assert_eq!(cut(format!("{text}]").as_bytes()), Cut { length: Some(text.len()), depth: 1 });
             prop_assert_eq!(count_commas(text.as_bytes()), 1);
+        }
+
+        #[test]
+        fn only_indentation_is_dropped(lines in prop::collection::vec((0..140usize, "([a\"][a \"]{0,70})?"), 0..9)) {
+            let end = "x".repeat(2 * BLOCK);
+            let text = |spaces: usize| -> String {
+                let lines = lines.iter().map(|(depth, line)| format!("\n{}{line}", " ".repeat(depth * spaces)));
+                format!("[{}\n{end}", lines.collect::<String>())
+            };
+            let (indented, mut buffer) = (text(1), b"left over".to_vec());
+            prop_assert_eq!(without_indentation(indented.as_bytes(), &mut buffer).to_vec(), text(0).into_bytes());
         }
 
         #[test]

@@ -1,25 +1,28 @@
 //! Reads a long list in batches. Threads take turns to cut a batch, and each parses the one that it cut, since moving
 //! text from one core's cache to another's takes longer than cutting it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
 
-use super::cut::cut;
+use super::cut::{cut, without_indentation};
 use super::parse::parse;
 use super::{CHUNK, Json};
 use crate::error::Result;
 use crate::input::position::Position;
 use crate::parallel;
 
-const BATCH_RECORDS: usize = 4096;
+const BATCH_RECORDS: usize = 1024;
+/// A round of batches ends at either size, which bounds what is parsed but not yet kept.
+const ROUND_BYTES: usize = 16 << 20;
+const ROUND_RECORDS: usize = 16 * BATCH_RECORDS;
 /// More would only wait for their turn to cut.
 const MAX_THREADS: usize = 8;
 
 /// Keeps the items of one batch.
-type Keep<'a> = Box<dyn FnOnce() -> Result<()> + 'a>;
+type Keep<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
 type ParseBatch<'a> = dyn Fn(&Batch) -> Keep<'a> + Sync + 'a;
 
 struct Batch {
@@ -34,22 +37,46 @@ impl Batch {
         Self { text: Vec::new(), start: Position::START, records: Vec::new() }
     }
 
-    fn parse<T: DeserializeOwned>(&self, record: &Range<usize>) -> Result<T> {
-        parse(&self.text[record.clone()], || self.start.after(&self.text[..record.start]))
+    fn items<T: DeserializeOwned>(&self) -> impl Iterator<Item = Result<T>> {
+        let mut buffer = Vec::new();
+        self.records.iter().map(move |record| {
+            let text = &self.text[record.clone()];
+            let start = || self.start.after(&self.text[..record.start]);
+            // Only the text as it is in the file can place an error.
+            parse(without_indentation(text, &mut buffer), || Position::START).or_else(|_| parse(text, start))
+        })
     }
 }
 
-/// The rest of a list, which the threads share.
-struct Uncut<'j, 'a> {
+/// What the threads share while they read some batches of a list.
+struct Round<'j, 'a> {
     json: &'j mut Json<'a>,
-    /// Tells the next batch that all before it were kept. `None` once there is no more to cut.
-    turn: Option<Receiver<()>>,
+    bytes: usize,
+    records: usize,
+    /// The list's end, or the fault that stopped the cutting.
+    end: Option<Result<()>>,
+}
+
+impl Round<'_, '_> {
+    /// Fills the batch, and gives the number of its first record. `None` once the round is over.
+    fn cut(&mut self, batch: &mut Batch) -> Option<usize> {
+        if self.end.is_some() || self.bytes >= ROUND_BYTES || self.records >= ROUND_RECORDS {
+            return None;
+        }
+        let has_batch = self.json.cut_batch(batch);
+        if !matches!(has_batch, Ok(true)) {
+            self.end = Some(has_batch.map(drop));
+            return None;
+        }
+        let first = self.records;
+        self.records += batch.records.len();
+        self.bytes += batch.text.len();
+        Some(first)
+    }
 }
 
 impl Json<'_> {
     /// Reads a list, converting its items on any thread and keeping them in order. Says `false` for null.
-    ///
-    /// Neither function may use [`parallel`]: its thread could take up a later batch, and wait for itself.
     pub(in crate::reports) fn records<T: DeserializeOwned, R: Send>(
         &mut self,
         convert: impl Fn(T) -> R + Sync,
@@ -57,7 +84,7 @@ impl Json<'_> {
     ) -> Result<bool> {
         let keep = &Mutex::new(keep);
         self.batches(&|batch| {
-            let items: Vec<Result<R>> = batch.records.iter().map(|record| batch.parse(record).map(&convert)).collect();
+            let items: Vec<Result<R>> = batch.items().map(|item| item.map(&convert)).collect();
             Box::new(move || {
                 let mut keep = keep.lock().unwrap_or_else(PoisonError::into_inner);
                 items.into_iter().try_for_each(|item| keep(item?))
@@ -89,12 +116,35 @@ impl Json<'_> {
         }
         parse(&first)()?;
         drop(first);
-        let threads = if self.peek()? == Some(b']') { 1 } else { MAX_THREADS };
+        if self.peek()? == Some(b']') {
+            return self.has_more(b']').map(|_| true);
+        }
+        let keep_all = |batches: Vec<Keep<'_>>| batches.into_iter().try_for_each(|keep| keep());
+        let mut waiting = Vec::new();
+        loop {
+            let (kept, (parsed, end)) = parallel::join(|| keep_all(waiting), || self.round(parse));
+            kept?;
+            waiting = parsed;
+            if let Some(end) = end {
+                // A fault in an earlier record comes first: it is often why the cutting failed.
+                return keep_all(waiting).and(end).map(|()| true);
+            }
+        }
+    }
 
-        let (first_kept, turn) = mpsc::channel();
-        let _ = first_kept.send(());
-        let uncut = Mutex::new(Uncut { json: self, turn: Some(turn) });
-        parallel::map(0..threads, |_| read_batches(&uncut, parse)).collect::<Result<()>>().map(|()| true)
+    /// The next batches, parsed and in order, and how the list ended if it has.
+    fn round<'k>(&mut self, parse: &ParseBatch<'k>) -> (Vec<Keep<'k>>, Option<Result<()>>) {
+        let round = Mutex::new(Round { json: self, bytes: 0, records: 0, end: None });
+        let lock = || round.lock().unwrap_or_else(PoisonError::into_inner);
+        let share = |_| {
+            let (mut batch, mut parsed) = (Batch::new(), Vec::new());
+            loop {
+                let Some(first_record) = lock().cut(&mut batch) else { return parsed };
+                parsed.push((first_record, parse(&batch)));
+            }
+        };
+        let parsed: BTreeMap<usize, Keep<'k>> = parallel::map(0..MAX_THREADS, share).flatten().collect();
+        (parsed.into_values().collect(), lock().end.take())
     }
 
     /// Takes the next record, and those after it that are in the buffer already. Says `false` at the list's end.
@@ -126,29 +176,5 @@ impl Json<'_> {
         let length = cut.length?;
         self.limits.check_nesting(self.depth + cut.depth).and_then(|()| self.limits.check_length(length)).ok()?;
         Some(start..start + length)
-    }
-}
-
-/// One thread's share. Only the first fault in the file is returned: those who wait behind it stop without one.
-fn read_batches(uncut: &Mutex<Uncut<'_, '_>>, parse: &ParseBatch<'_>) -> Result<()> {
-    let mut batch = Batch::new();
-    loop {
-        let mut uncut = uncut.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(turn) = uncut.turn.take() else { return Ok(()) };
-        let has_batch = uncut.json.cut_batch(&mut batch);
-        if !matches!(has_batch, Ok(true)) {
-            drop(uncut);
-            return turn.recv().map_or(Ok(()), |()| has_batch.map(drop));
-        }
-        let (kept, next_turn) = mpsc::channel();
-        uncut.turn = Some(next_turn);
-        drop(uncut);
-
-        let keep = parse(&batch);
-        if turn.recv().is_err() {
-            return Ok(());
-        }
-        keep()?;
-        let _ = kept.send(());
     }
 }

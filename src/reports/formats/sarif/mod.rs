@@ -26,7 +26,7 @@ use crate::error::Result;
 use crate::reports::builder::ReportBuilder;
 use crate::reports::interners::Interners;
 use crate::reports::json::Json;
-use crate::reports::lenient::{List, Nullable, Str};
+use crate::reports::lenient::{List, Nullable, Str, is_blank};
 use crate::reports::shape::DocumentShape;
 use crate::reports::source::Source;
 
@@ -126,7 +126,7 @@ impl Run {
             "externalPropertyFileReferences" => json.member("results", |json| {
                 json.parse().map(|files: List<IgnoredAny>| self.has_external_results = !files.is_empty())
             }),
-            "properties" if json.peek()? == Some(b'{') => self.read_properties(json, interners),
+            "properties" if json.peek()? == Some(b'{') => self.read_properties(json),
             _ => json.skip(),
         }
     }
@@ -145,15 +145,18 @@ impl Run {
         Ok(())
     }
 
-    fn read_properties(&mut self, json: &mut Json<'_>, interners: &Interners) -> Result<()> {
+    fn read_properties(&mut self, json: &mut Json<'_>) -> Result<()> {
         json.object(|json, key| {
             if key != "metrics" {
                 return json.skip();
             }
-            if let Some(files) = bandit::measured_files(json, interners)? {
+            if let Some(files) = bandit::measured_files(json)? {
                 // Bandit drops `./` from its URIs, but not from these.
-                let as_in_uris = files.iter().filter_map(|file| interners.text(Some(file.trim_start_matches("./"))));
-                self.files.get_or_insert_default().extend(as_in_uris);
+                let as_in_uri = |file: Text| match file.trim_start_matches("./") {
+                    bare if bare.len() == file.len() => Some(file),
+                    bare => (!is_blank(bare)).then(|| bare.into()),
+                };
+                self.files.get_or_insert_default().extend(files.into_iter().filter_map(as_in_uri));
             }
             Ok(())
         })
