@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -124,6 +123,13 @@ pub(crate) fn quoted_line(code: &str) -> Text {
     line[..line.floor_char_boundary(MAX_LENGTH)].trim_end().into()
 }
 
+/// What a scanner's word for a severity or a confidence stands for, in whichever case it is written.
+pub(crate) fn meaning<T: Copy>(word: &str, words: &[(&[&str], T)]) -> Option<T> {
+    let word = word.trim();
+    let is_among = |spellings: &[&str]| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(word));
+    words.iter().find(|(spellings, _)| is_among(spellings)).map(|(_, meaning)| *meaning)
+}
+
 /// A file (or a URL, for dynamic scanners) and lines in it, counted from 1.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Location {
@@ -166,14 +172,14 @@ pub(crate) enum Severity {
 impl Severity {
     /// Reads the words that scanners use, in any case.
     pub(crate) fn parse(word: &str) -> Option<Self> {
-        Some(match CompactString::new(word.trim()).to_ascii_lowercase().as_str() {
-            "info" | "information" | "informational" | "none" => Self::Info,
-            "low" | "note" | "minor" => Self::Low,
-            "medium" | "moderate" | "warning" | "major" => Self::Medium,
-            "high" | "error" => Self::High,
-            "critical" | "blocker" => Self::Critical,
-            _ => return None,
-        })
+        const WORDS: [(&[&str], Severity); 5] = [
+            (&["info", "information", "informational", "none"], Severity::Info),
+            (&["low", "note", "minor"], Severity::Low),
+            (&["medium", "moderate", "warning", "major"], Severity::Medium),
+            (&["high", "error"], Severity::High),
+            (&["critical", "blocker"], Severity::Critical),
+        ];
+        meaning(word, &WORDS)
     }
 
     pub(crate) fn name(self) -> &'static str {

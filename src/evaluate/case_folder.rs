@@ -16,7 +16,7 @@ pub(super) struct CaseFolder {
 impl CaseFolder {
     /// For a report whose paths are resolved. Relative paths start at the checkout, so they leave no doubt.
     pub(super) fn of(report: &Report, cases: &[Entry]) -> Option<Self> {
-        let first: &str = report.paths().next()?;
+        let first: &str = report.paths().next().filter(|path| normalise(path).starts_with('/'))?;
         let mut common = common_folder(first, first);
         for path in report.paths() {
             if !path.starts_with(common) {

@@ -9,7 +9,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::domain::finding::{Confidence, Severity};
+use crate::domain::finding::{Confidence, Severity, meaning};
 use crate::input::cells::{LineRange, line_range};
 
 /// A string, number or boolean, as text. Anything else is no text.
@@ -52,12 +52,12 @@ pub(super) fn is_blank(text: &str) -> bool {
 
 /// Reads the words that scanners use for confidence or precision, in any case.
 pub(super) fn confidence(word: &str) -> Option<Confidence> {
-    Some(match CompactString::new(word.trim()).to_ascii_lowercase().as_str() {
-        "low" | "weak" | "experimental" | "tentative" => Confidence::Low,
-        "medium" | "moderate" | "firm" => Confidence::Medium,
-        "high" | "very-high" | "confirmed" | "certain" => Confidence::High,
-        _ => return None,
-    })
+    const WORDS: [(&[&str], Confidence); 3] = [
+        (&["low", "weak", "experimental", "tentative"], Confidence::Low),
+        (&["medium", "moderate", "firm"], Confidence::Medium),
+        (&["high", "very-high", "confirmed", "certain"], Confidence::High),
+    ];
+    meaning(word, &WORDS)
 }
 
 /// A number, or text that starts with one, such as `"36-39"`.

@@ -14,7 +14,7 @@ pub(crate) fn is_rule(line: &[u8]) -> bool {
 
 pub(super) fn read(text: &str) -> Table {
     let mut table = Table::default();
-    if !text.lines().any(|line| is_rule(line.as_bytes())) {
+    if !text.contains('|') || !text.lines().any(|line| is_rule(line.as_bytes())) {
         return table;
     }
     let (mut cells, mut heading): (Vec<String>, Option<String>) = (Vec::new(), None);

@@ -27,7 +27,7 @@ type ParseBatch<'a> = dyn Fn(&Batch) -> Keep<'a> + Sync + 'a;
 
 struct Batch {
     text: Vec<u8>,
-    /// Where `text` starts in the file.
+    /// Where the first record starts in the file.
     start: Position,
     records: Vec<Range<usize>>,
 }
@@ -41,7 +41,7 @@ impl Batch {
         let mut buffer = Vec::new();
         self.records.iter().map(move |record| {
             let text = &self.text[record.clone()];
-            let start = || self.start.after(&self.text[..record.start]);
+            let start = || self.start.after(&self.text[self.records[0].start..record.start]);
             // Only the text as it is in the file can place an error.
             parse(without_indentation(text, &mut buffer), || Position::START).or_else(|_| parse(text, start))
         })
@@ -152,25 +152,35 @@ impl Json<'_> {
         if !self.has_more(b']')? {
             return Ok(false);
         }
-        let mut end = self.value_length()?;
+        let length = self.value_length()?;
         batch.start = self.position();
         batch.records.clear();
-        batch.records.push(0..end);
+        let (start, mut end) = (self.at, self.at + length);
+        batch.records.push(start..end);
         while batch.records.len() < BATCH_RECORDS
             && let Some(record) = self.record_after(end)
         {
             end = record.end;
             batch.records.push(record);
         }
+        self.at = end;
+
+        // Whichever is shorter is copied: the batch, or what follows it.
         batch.text.clear();
-        batch.text.extend_from_slice(&self.rest()[..end]);
-        self.at += end;
+        if end - start < self.rest().len() {
+            batch.text.extend_from_slice(&self.buffer[start..end]);
+            batch.records.iter_mut().for_each(|record| *record = record.start - start..record.end - start);
+        } else {
+            batch.text.extend_from_slice(self.rest());
+            (self.mark, self.at) = ((0, self.position()), 0);
+            std::mem::swap(&mut batch.text, &mut self.buffer);
+        }
         Ok(true)
     }
 
-    /// The record that follows the first `end` unread bytes. Whatever may be a fault is left to start the next batch.
+    /// The record that follows this byte of the buffer. Whatever may be a fault is left to start the next batch.
     fn record_after(&self, end: usize) -> Option<Range<usize>> {
-        let near = &self.rest()[..self.rest().len().min(CHUNK)];
+        let near = &self.buffer[..self.buffer.len().min(self.at + CHUNK)];
         let text = near.get(end..)?.trim_ascii_start().strip_prefix(b",")?.trim_ascii_start();
         let (start, cut) = (near.len() - text.len(), cut(text));
         let length = cut.length?;

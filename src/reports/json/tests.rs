@@ -14,8 +14,8 @@ fn long_report(issues: impl Iterator<Item = String>) -> String {
 
 #[test]
 fn records_keep_their_order_across_batches() {
-    let report = read(long_report((1..=10_000).map(issue)));
-    assert!(report.findings.iter().map(|finding| finding.location.line).eq((1..=10_000).map(Some)));
+    let report = read(long_report((1..=40_000).map(issue)));
+    assert!(report.findings.iter().map(|finding| finding.location.line).eq((1..=40_000).map(Some)));
 }
 
 #[test]
@@ -52,4 +52,25 @@ fn a_second_report_in_one_file_is_not_dropped_in_silence() {
 fn half_a_surrogate_pair_does_not_lose_the_report() {
     let report = read(r#"{"results": [{"test_id": "B1", "filename": "\udc80\ud83d\ude00\\udc80"}]}"#);
     assert_eq!(briefs(&report.findings), ["B1 \u{fffd}😀\\udc80 []"]);
+}
+
+#[test]
+fn the_first_of_several_faults_is_named_whichever_thread_meets_it() {
+    let broken = |line| match line {
+        20_000 => r#"{"filename": 1 2}"#.to_owned(),
+        20_900 | 25_000 => "{} {}".to_owned(),
+        _ => issue(line),
+    };
+    let message = refusal(long_report((1..=40_000).map(broken)));
+    assert!(message.contains("line 20001, column 16: invalid JSON"), "{message}");
+}
+
+#[test]
+fn an_error_in_an_indented_record_is_placed_as_an_editor_shows_it() {
+    let indent = " ".repeat(40);
+    let record =
+        |fault: &str| format!("{{\n{indent}\"test_id\": \"B1\"{fault},\n{indent}\"code\": \"{indent:200}\"\n}}");
+    let records = (1..=3_000).map(|number| record(if number == 2_000 { " 1" } else { "" }));
+    let message = refusal(long_report(records));
+    assert!(message.contains("line 7999, column 57: invalid JSON"), "{message}");
 }
