@@ -33,7 +33,7 @@ pub(crate) use self::gather::gather;
 pub(crate) use self::given::score_reports;
 pub(crate) use self::key_in_code::check_key_lies_in_code;
 pub(crate) use self::matches::{MatchedFinding, matched_findings};
-pub(crate) use self::prepare::{drop_skipped_rules, share_of_report};
+pub(crate) use self::prepare::{drop_skipped_rules, shares_of_report};
 pub(crate) use self::protocols::{RECOMMENDED, explain, publish, review_sample};
 pub(crate) use self::stored_reports::stored_reports;
 use crate::domain::scan::ScoringInput;

@@ -1,6 +1,6 @@
 //! Reads a scanner's reports, and makes them ready for a protocol.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -147,11 +147,18 @@ pub(crate) fn drop_skipped_rules(findings: &mut Vec<Finding>, skipped: &BTreeSet
     }
 }
 
-/// The part of a report of several targets that is of this scan's target.
-pub(crate) fn share_of_report(answers: &Answers, report: Report, stored: &StoredScan) -> Report {
-    let whole = Scan { report: Some(report.clone()), ..Scan::default() };
-    let share = protocols::split_shared_report(answers, whole, &[stored]).and_then(|mut scans| scans.pop()?.report);
-    share.unwrap_or(report)
+/// Each target's part of a scanner's one report of them all, which only its first scan stores. Empty if the scanner has
+/// a report for each scan.
+pub(crate) fn shares_of_report(
+    answers: &Answers,
+    scanner: &ScannerEvidence,
+    read_report: &dyn Fn(&Utf8Path) -> Result<Report>,
+) -> Result<BTreeMap<String, Report>> {
+    let shared = scanner.scans.first().filter(|first| first.facts.shares_report);
+    let Some(file) = shared.and_then(|first| first.report.as_deref()) else { return Ok(BTreeMap::new()) };
+    let whole = Scan { report: Some(read_report(file)?), ..Scan::default() };
+    let scans = protocols::split_shared_report(answers, whole, &Vec::from_iter(&scanner.scans)).unwrap_or_default();
+    Ok(scans.into_iter().filter_map(|scan| Some((scan.target, scan.report?))).collect())
 }
 
 fn read_scan(

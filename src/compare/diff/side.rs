@@ -9,13 +9,12 @@ use super::paths;
 use crate::domain::Text;
 use crate::domain::annotation::Annotations;
 use crate::domain::finding::{Finding, quoted_line};
-use crate::domain::key::Answers;
 use crate::domain::report::{ProblemKind, Report};
 use crate::domain::scan::{Ending, ScannerEvidence, ScoringInput, Setup, StoredScan};
 use crate::domain::source::SourceFacts;
 use crate::domain::target::{Code, SOLE_TARGET, Target};
 use crate::error::{Error, Result};
-use crate::evaluate::{drop_skipped_rules, share_of_report};
+use crate::evaluate::{drop_skipped_rules, shares_of_report};
 use crate::source::Sources;
 use crate::store::{self, ScanId};
 use crate::{keys, parallel, reports};
@@ -81,11 +80,10 @@ impl Side {
             key.answers.outline().targets().into_iter().map(|target| (target.id, target.code)).collect();
         let mut by_target: BTreeMap<&str, Vec<&StoredScan>> = BTreeMap::new();
         chosen.scans.iter().for_each(|scan| by_target.entry(&scan.target).or_default().push(scan));
+        let shares = shares_of_report(&key.answers, chosen, &|file| reports::of_run(file, &run.setup, true))?;
         let read = parallel::map(by_target, |(target, scans)| {
-            (
-                target.to_owned(),
-                of_stored_scans(folder, &run.setup, &key.answers, chosen, &scans, run.sources.get(target)),
-            )
+            let (share, facts) = (shares.get(target), run.sources.get(target));
+            (target.to_owned(), of_stored_scans(folder, &run.setup, chosen, &scans, share, facts))
         });
         let mut targets = BTreeMap::from_iter(read);
         for (id, found) in &mut targets {
@@ -167,28 +165,27 @@ fn choose_scanner<'a>(run: &'a ScoringInput, name: Option<&str>) -> Result<&'a S
     })
 }
 
+/// `share` is the target's part of a report of all targets.
 fn of_stored_scans(
     folder: &Utf8Path,
     setup: &Setup,
-    answers: &Answers,
     scanner: &ScannerEvidence,
     scans: &[&StoredScan],
+    share: Option<&Report>,
     facts: Option<&SourceFacts>,
 ) -> TargetFindings {
     let mut found = TargetFindings { files: facts.map(file_set), ..TargetFindings::default() };
     for scan in scans {
-        let report = match (&scan.ending, &scan.report) {
-            (Ending::Failed(reason) | Ending::NotRun(reason), _) => return TargetFindings::failed(reason.clone()),
-            (Ending::NotCovered(_), _) | (Ending::Finished, None) => Ok(Report::default()),
-            (Ending::Finished, Some(file)) => reports::of_run(file, setup, true),
+        let report = match (&scan.ending, share, &scan.report) {
+            (Ending::Failed(reason) | Ending::NotRun(reason), ..) => return TargetFindings::failed(reason.clone()),
+            (Ending::NotCovered(_), ..) | (Ending::Finished, None, None) => Ok(Report::default()),
+            (Ending::Finished, Some(share), _) => Ok(share.clone()),
+            (Ending::Finished, None, Some(file)) => reports::of_run(file, setup, true),
         };
         let mut report = match report {
             Ok(report) => report,
             Err(error) => return TargetFindings::failed(format!("its report is unreadable: {}", error.cause())),
         };
-        if scan.facts.shares_report {
-            report = share_of_report(answers, report, scan);
-        }
         drop_skipped_rules(&mut report.findings, &scanner.profile.skip_rules);
         paths::resolve(&mut report, scan.root.as_deref(), &setup.settings.matching.paths, facts);
         facts.into_iter().for_each(|facts| add_stored_code(facts, &mut report.findings));

@@ -134,7 +134,7 @@ fn a_runs_own_path_prefixes_apply() {
 }
 
 #[test]
-fn a_finding_in_a_report_of_all_challenges_counts_once() {
+fn a_finding_in_a_report_of_all_challenges_is_of_its_own_challenge() {
     let project = Project::new();
     project.write("key.yaml", "id: one\ngroundTruth: []\n---\nid: two\ngroundTruth: []\n");
     for (run, more) in [("before", ""), ("after", "s,two/b.py,2\n")] {

@@ -105,7 +105,7 @@ fn one_report_covers_several_challenges_if_each_finding_names_its_own() {
     assert_eq!(project.json(&["report", "run"], 0)["scanners"][0], score);
 
     project.write("r.csv", "Wo,title\nshop/a.py,xss\n/src/calm/a.py,sqli\n");
-    let of_table = project.json(&["score", "key.yaml", "r.csv", "--column", "path=Wo"], 0)["scanners"][0].take();
+    let of_table = project.json(&["score", "key.yaml", "r.csv", "--column", "file=Wo"], 0)["scanners"][0].take();
     assert_eq!(outcomes(&of_table), outcomes(&score));
 
     project.write("r.jsonl", lines(&[named[0].clone(), titled("sqli")]));

@@ -76,7 +76,7 @@ fn resolve(id: &str, definitions: &Definitions) -> Base {
 /// Makes the current run's paths relative to the one folder that holds all its bases, which becomes its root.
 pub(super) fn apply(definitions: &Definitions, interners: &Interners, builder: &mut ReportBuilder) {
     let mut bases: BTreeMap<String, Base> = BTreeMap::new();
-    // Paths are interned, so an address stands for its path.
+    // Paths are interned, so few addresses stand for all of them.
     let mut marked: HashMap<*const u8, Text> = HashMap::default();
     builder.change_paths_of_part(|path| {
         if path.starts_with(MARK) {
