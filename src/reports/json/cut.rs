@@ -30,16 +30,12 @@ pub(super) fn count_commas(bytes: &[u8]) -> usize {
     blocks(bytes).map(|(block, outside)| (block.marks(0, b',') & outside).count_ones() as usize).sum()
 }
 
-/// The same value with fewer spaces at the starts of its lines. They are half of a typical report, and serde_json goes
-/// through them one by one. No string holds a line break, so none is changed.
-pub(super) fn without_indentation<'a>(text: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
-    // A long value is not worth a copy in memory.
-    const MAX_LENGTH: usize = 1 << 20;
-    if text.len() > MAX_LENGTH || !text.iter().take(3).any(|byte| *byte == b'\n') {
-        return text;
-    }
-    buffer.resize(buffer.len().max(text.len()), 0);
-    let (mut rest, mut length, mut starts_indented) = (text, 0, false);
+/// Some items of a list as a list of their own, with fewer spaces at the starts of the lines. Those are half of a
+/// typical report, and serde_json goes through them one by one. No string holds a line break, so none is changed.
+pub(super) fn unindented_list<'a>(items: &[u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    buffer.resize(buffer.len().max(items.len() + 2), 0);
+    buffer[0] = b'[';
+    let (mut rest, mut length, mut starts_indented) = (items, 1, false);
     // Each piece is copied with the bytes after it, since a copy of fixed length is far quicker.
     while let Some(window) = rest.first_chunk::<{ 2 * BLOCK }>() {
         let block = Block::new(window);
@@ -57,8 +53,10 @@ pub(super) fn without_indentation<'a>(text: &'a [u8], buffer: &'a mut Vec<u8>) -
         }
         rest = &rest[BLOCK..];
     }
-    buffer[length..length + rest.len()].copy_from_slice(rest);
-    &buffer[..length + rest.len()]
+    let end = length + rest.len();
+    buffer[length..end].copy_from_slice(rest);
+    buffer[end] = b']';
+    &buffer[..=end]
 }
 
 fn container_end(bytes: &[u8], deepest: &mut usize) -> Option<usize> {
@@ -161,7 +159,8 @@ mod tests {
                 format!("[{}\n{end}", lines.collect::<String>())
             };
             let (indented, mut buffer) = (text(1), b"left over".to_vec());
-            prop_assert_eq!(without_indentation(indented.as_bytes(), &mut buffer).to_vec(), text(0).into_bytes());
+            let expected = format!("[{}]", text(0));
+            prop_assert_eq!(unindented_list(indented.as_bytes(), &mut buffer), expected.as_bytes());
         }
 
         #[test]

@@ -1,9 +1,11 @@
 //! Parses one value that was cut from a larger document, and places its errors in that document.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde::de::DeserializeOwned;
+use serde::Deserializer;
+use serde::de::{DeserializeOwned, SeqAccess, Visitor};
 use serde_json::error::Category;
 
 use crate::error::{Error, Result};
@@ -20,6 +22,30 @@ pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8], start: impl FnOnce() -> P
     serde_json::from_str(&text)
         .or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)))
         .map_err(|error| explain(&error, text.as_bytes(), start()))
+}
+
+/// Hands on each item of a list as soon as it is parsed. Says `false` at any fault, even one that [`parse`] would mend.
+pub(super) fn parse_items<T: DeserializeOwned>(list: &[u8], each: &mut dyn FnMut(T)) -> bool {
+    let Ok(text) = str::from_utf8(list) else { return false };
+    let mut json = serde_json::Deserializer::from_str(text);
+    json.deserialize_seq(EachItem(each)).is_ok() && json.end().is_ok()
+}
+
+struct EachItem<'a, T>(&'a mut dyn FnMut(T));
+
+impl<'de, T: DeserializeOwned> Visitor<'de> for EachItem<'_, T> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element()? {
+            (self.0)(item);
+        }
+        Ok(())
+    }
 }
 
 /// Python escapes a byte that isn't UTF-8 as half a surrogate pair, and JavaScript may cut a pair in two.

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
 
-use super::cut::{cut, without_indentation};
-use super::parse::parse;
+use super::cut::{cut, unindented_list};
+use super::parse::{parse, parse_items};
 use super::{CHUNK, Json};
 use crate::error::Result;
 use crate::input::position::Position;
@@ -23,28 +23,39 @@ const MAX_THREADS: usize = 8;
 
 /// Keeps the items of one batch.
 type Keep<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
-type ParseBatch<'a> = dyn Fn(&Batch) -> Keep<'a> + Sync + 'a;
+type ParseBatch<'a> = dyn Fn(&mut Batch) -> Keep<'a> + Sync + 'a;
 
 struct Batch {
     text: Vec<u8>,
     /// Where the first record starts in the file.
     start: Position,
     records: Vec<Range<usize>>,
+    /// Working space, kept from one batch to the next.
+    list: Vec<u8>,
 }
 
 impl Batch {
     fn new() -> Self {
-        Self { text: Vec::new(), start: Position::START, records: Vec::new() }
+        Self { text: Vec::new(), start: Position::START, records: Vec::new(), list: Vec::new() }
     }
 
-    fn items<T: DeserializeOwned>(&self) -> impl Iterator<Item = Result<T>> {
-        let mut buffer = Vec::new();
-        self.records.iter().map(move |record| {
-            let text = &self.text[record.clone()];
+    /// Parsing all records at once is quicker. Only the text as it is in the file can place an error.
+    fn items<T: DeserializeOwned, R>(&mut self, convert: &impl Fn(T) -> R) -> Vec<Result<R>> {
+        let mut items = Vec::with_capacity(self.records.len());
+        if self.as_list().is_some_and(|list| parse_items(list, &mut |item| items.push(Ok(convert(item))))) {
+            return items;
+        }
+        let parse_record = |record: &Range<usize>| {
             let start = || self.start.after(&self.text[self.records[0].start..record.start]);
-            // Only the text as it is in the file can place an error.
-            parse(without_indentation(text, &mut buffer), || Position::START).or_else(|_| parse(text, start))
-        })
+            parse(&self.text[record.clone()], start).map(convert)
+        };
+        self.records.iter().map(parse_record).collect()
+    }
+
+    /// `None` for a single record, which may be too long to copy.
+    fn as_list(&mut self) -> Option<&[u8]> {
+        let [first, .., last] = self.records.as_slice() else { return None };
+        Some(unindented_list(&self.text[first.start..last.end], &mut self.list))
     }
 }
 
@@ -84,7 +95,7 @@ impl Json<'_> {
     ) -> Result<bool> {
         let keep = &Mutex::new(keep);
         self.batches(&|batch| {
-            let items: Vec<Result<R>> = batch.items().map(|item| item.map(&convert)).collect();
+            let items = batch.items(&convert);
             Box::new(move || {
                 let mut keep = keep.lock().unwrap_or_else(PoisonError::into_inner);
                 items.into_iter().try_for_each(|item| keep(item?))
@@ -114,7 +125,7 @@ impl Json<'_> {
         if !self.cut_batch(&mut first)? {
             return Ok(true);
         }
-        parse(&first)()?;
+        parse(&mut first)()?;
         drop(first);
         if self.peek()? == Some(b']') {
             return self.has_more(b']').map(|_| true);
@@ -140,7 +151,7 @@ impl Json<'_> {
             let (mut batch, mut parsed) = (Batch::new(), Vec::new());
             loop {
                 let Some(first_record) = lock().cut(&mut batch) else { return parsed };
-                parsed.push((first_record, parse(&batch)));
+                parsed.push((first_record, parse(&mut batch)));
             }
         };
         let parsed: BTreeMap<usize, Keep<'k>> = parallel::map(0..MAX_THREADS, share).flatten().collect();

@@ -55,6 +55,13 @@ fn half_a_surrogate_pair_does_not_lose_the_report() {
 }
 
 #[test]
+fn a_mended_record_leaves_its_neighbours_once_each() {
+    let odd = |line| issue(line).replace('é', if line % 700 == 0 { r"\udc80" } else { "é" });
+    let report = read(long_report((1..=3_000).map(odd)));
+    assert!(report.findings.iter().map(|finding| finding.location.line).eq((1..=3_000).map(Some)));
+}
+
+#[test]
 fn the_first_of_several_faults_is_named_whichever_thread_meets_it() {
     let broken = |line| match line {
         20_000 => r#"{"filename": 1 2}"#.to_owned(),

@@ -24,6 +24,12 @@ pub(super) struct Properties {
     pub(super) shadow: bool,
     /// The scanner's own triage found it to be wrong.
     pub(super) is_dismissed: bool,
+    /// Boxed, since few scanners write any, and the parser moves the whole bag several times.
+    pub(super) rare: Option<Box<RareProperties>>,
+}
+
+#[derive(Default)]
+pub(super) struct RareProperties {
     pub(super) title: Str,
     pub(super) category: Str,
     pub(super) family: Str,
@@ -118,11 +124,11 @@ impl<'de> Visitor<'de> for Properties {
                 b"metistriagestatus" | b"triagestatus" | b"validationstatus" | b"verdict" => {
                     self.is_dismissed |= members.next_value::<Str>()?.get().is_some_and(agents::is_dismissal);
                 }
-                b"title" => self.title = members.next_value()?,
-                b"category" => self.category = members.next_value()?,
-                b"family" => self.family = members.next_value()?,
-                b"testcasekey" => self.case_key = members.next_value()?,
-                b"score" => self.score = members.next_value()?,
+                b"title" => self.rare.get_or_insert_default().title = members.next_value()?,
+                b"category" => self.rare.get_or_insert_default().category = members.next_value()?,
+                b"family" => self.rare.get_or_insert_default().family = members.next_value()?,
+                b"testcasekey" => self.rare.get_or_insert_default().case_key = members.next_value()?,
+                b"score" => self.rare.get_or_insert_default().score = members.next_value()?,
                 _ => drop(members.next_value::<IgnoredAny>()?),
             }
         }

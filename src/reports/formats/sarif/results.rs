@@ -177,22 +177,23 @@ fn finding(result: &SarifResult, lookups: &Lookups<'_>, shared_template: Option<
     let threads = result.code_flows.iter().flat_map(|flow| flow.thread_flows.iter());
     let mut logical = result.locations.iter().take(1).flat_map(|location| location.logical_locations.iter());
     let function = logical.find(|place| place.kind.is("function") || place.kind.is("method"));
+    let rare = properties.rare.as_deref();
     let details = Details {
         other_locations: locations.filter(|location| location.path.is_some()).collect(),
         flows: threads
             .filter(|thread| !thread.locations.is_empty())
             .map(|thread| thread.locations.iter().map(|step| lookups.step(step)).collect())
             .collect(),
-        title: interners.text(properties.title.get()),
-        category: interners.text(properties.category.get()),
+        title: interners.text(rare.and_then(|rare| rare.title.get())),
+        category: interners.text(rare.and_then(|rare| rare.category.get())),
         function: interners.text(function.and_then(|place| place.name.get()?.split('(').next())),
-        family: interners.text(properties.family.get()),
+        family: interners.text(rare.and_then(|rare| rare.family.get())),
         code: result
             .locations
             .first()
             .and_then(|first| interners.code(first.physical_location.region.snippet.text.get())),
-        case_key: interners.text(properties.case_key.get()),
-        score: properties.score.get().or(result.rank.get().filter(|rank| *rank >= 0.0)),
+        case_key: interners.text(rare.and_then(|rare| rare.case_key.get())),
+        score: rare.and_then(|rare| rare.score.get()).or(result.rank.get().filter(|rank| *rank >= 0.0)),
         ..Details::default()
     };
     let reference = result.rule.as_ref().map(|rule| &rule.0);

@@ -172,7 +172,7 @@ impl<'a> Rule<'a> {
         finding.severity = finding.severity.or(properties.severity()).or(level).or(self.level);
         finding.confidence = finding.confidence.or(properties.confidence);
         finding.shadow |= properties.shadow;
-        if let Some(family) = interners.text(properties.family.get()) {
+        if let Some(family) = interners.text(properties.rare.as_ref().and_then(|rare| rare.family.get())) {
             finding.details_mut().family.get_or_insert(family);
         }
         if finding.message.is_empty() {
