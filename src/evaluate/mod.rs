@@ -1,6 +1,7 @@
 //! From stored reports to a result: read, resolve paths, map rules, score, apply gates.
 
 mod analysis;
+mod bare_names;
 mod case_folder;
 pub(crate) mod comparable;
 mod contamination;

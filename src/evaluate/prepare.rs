@@ -6,12 +6,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::case_folder::CaseFolder;
 use super::resolve::{PathProblems, PathReading, labelled_cases};
-use super::{Evaluator, protocols};
+use super::{Evaluator, bare_names, protocols};
 use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::key::Answers;
 use crate::domain::report::Report;
-use crate::domain::rule::{Rule, RuleSet};
+use crate::domain::rule::{FindingPlace, Rule, RuleSet};
 use crate::domain::scan::{Ending, ScannerEvidence, StoredScan};
 use crate::domain::scorecard::Notice;
 use crate::domain::words::counted_as;
@@ -119,6 +119,7 @@ impl Evaluator<'_> {
                 prefixes,
                 exact: rule.name == RuleSet::Realvuln,
                 cases: labelled_cases(&self.key.answers, &scan.target),
+                counts_flows: rule.finding_place == FindingPlace::Flow,
             };
             paths.apply(report, &mut trouble);
             // OWASP's scorer goes by a file's own name alone.
@@ -131,6 +132,7 @@ impl Evaluator<'_> {
         }
         let mut notices = trouble.notices();
         notices.extend(super::rule_keys::apply(&self.key.answers, &mut scans));
+        notices.extend(scans.iter().find_map(|scan| bare_names::doubt(self.key.answers.entries(&scan.target), scan)));
         notices.extend(super::coverage::lack_of_places(&scans, rule));
         if unrated > 0 {
             let unrated = counted_as(unrated, "finding that has", "findings that have");

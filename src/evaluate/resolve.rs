@@ -12,7 +12,7 @@ use crate::domain::Text;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::entry::Entry;
 use crate::domain::key::Answers;
-use crate::domain::paths::{Resolution, Resolver, below, cleaned, is_of_windows, normalise};
+use crate::domain::paths::{Resolution, Resolver, SIDE_FOLDERS, below, cleaned, is_of_windows, normalise};
 use crate::domain::report::{Report, ReportPart};
 use crate::domain::scorecard::Notice;
 use crate::domain::words::counted_as;
@@ -20,10 +20,6 @@ use crate::score::matcher::case_names::CaseNames;
 
 /// A merged report has a few checkouts at most.
 const MAX_CHECKOUTS: usize = 16;
-
-/// Folders that hold copies and namesakes of a project's files.
-const SIDE_FOLDERS: [&str; 9] =
-    ["test", "tests", "spec", "fixtures", "testdata", "examples", "vendor", "third_party", "node_modules"];
 
 /// How one report's paths are to be read.
 pub(super) struct PathReading<'a> {
@@ -36,6 +32,8 @@ pub(super) struct PathReading<'a> {
     pub(super) exact: bool,
     /// The cases of a labelled key, which name files without saying where they lie.
     pub(super) cases: Option<&'a [Entry]>,
+    /// A finding also stands on the steps of its flows.
+    pub(super) counts_flows: bool,
 }
 
 /// What resolving showed, over all of a scanner's reports.
@@ -188,7 +186,9 @@ impl PathReading<'_> {
         let paths =
             || report.findings.iter().flat_map(|finding| finding.locations()).filter_map(|place| place.path.as_ref());
         trouble.reports_with_findings += usize::from(paths().next().is_some());
-        if paths().any(|path| landed.contains(path)) {
+        let flows = report.findings.iter().filter(|_| self.counts_flows).flat_map(|finding| &finding.details().flows);
+        let steps = flows.flatten().filter_map(|step| step.path.as_ref());
+        if paths().chain(steps).any(|path| landed.contains(path)) {
             return;
         }
         let paths: BTreeSet<&Text> = paths().collect();

@@ -67,7 +67,7 @@ impl RootConflict {
         let Self([(one, its_file), (other, other_file)]) = self;
         Notice::warning(format!(
             "the report's `{one}` was taken for `{its_file}`, and its `{other}` for `{other_file}`, though no one root fits both. \
-             So one of them may be another file. Give the code with `--source`, or the checkout with `--map-path FOLDER=`"
+             So one of them may be another file. Name the checkout with `--map-path FOLDER=`, list the scanned files in the report, or use `sastmark run`"
         ))
     }
 }

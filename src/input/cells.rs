@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 
 use super::table::fold;
@@ -41,6 +42,11 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A remark on a line, as in `14 (sink)`. One with a digit may name further lines.
 static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" \([^0-9()]*\)").expect("the pattern is valid"));
+
+/// The path in a link to a file's page on GitHub, GitLab or Bitbucket.
+static FORGE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^https://(?:.+?/blob|bitbucket\.org/[^/]+/[^/]+/src)/[^/]+/([^?#]+)").expect("the pattern is valid")
+});
 
 /// Turns the full-width characters of Chinese and Japanese keyboards, as in `１２～１４`, into ASCII.
 pub(crate) fn half_width(text: &str) -> Cow<'_, str> {
@@ -131,6 +137,14 @@ pub(crate) fn split_place(text: &str) -> (&str, Option<&str>) {
         Some((found.get(1)?.as_str(), found.iter().skip(2).flatten().next()?.as_str()))
     };
     may_have_lines.then(split).flatten().map_or((text, None), |(path, lines)| (path.trim_end(), Some(lines)))
+}
+
+/// The file that a link to a forge shows. Any other path stays as it is.
+pub(crate) fn without_forge_address(path: &str) -> Cow<'_, str> {
+    match FORGE_LINK.captures(path).and_then(|found| found.get(1)) {
+        Some(in_link) => percent_decode_str(in_link.as_str()).decode_utf8_lossy(),
+        None => path.into(),
+    }
 }
 
 /// A label or a status, and then the remarks on it, each folded: `Closed - false positive (test code)` has three.

@@ -1,7 +1,7 @@
 //! Bytes to text. A byte order mark decides the encoding, and without one `chardetng` does.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Decoded;
@@ -19,6 +19,12 @@ pub(super) fn detect(sample: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample[valid - context..sample.len().min(valid + DETECTED_BYTES)], false);
     detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)
+}
+
+/// The name of the encoding, unless it is certain.
+pub(super) fn guessed(sample: &[u8]) -> Option<&'static str> {
+    let guess = detect(sample);
+    (guess != UTF_8 && Encoding::for_bom(sample).is_none()).then(|| guess.name())
 }
 
 pub(super) fn decode(bytes: &[u8]) -> String {

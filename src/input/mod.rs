@@ -151,6 +151,19 @@ impl Input {
         encoding::to_utf8(Box::new(Cursor::new(sample).chain(stream)), encoding).map_err(read_failure)
     }
 
+    /// A message, if the encoding was a guess and one of the `paths` that were read depends on it.
+    pub(crate) fn doubt_of_encoding<'a>(&self, mut paths: impl Iterator<Item = &'a str>) -> Result<Option<String>> {
+        let Some(path) = paths.find(|path| !path.is_ascii()) else { return Ok(None) };
+        if self.archive()?.is_some() {
+            return Ok(None);
+        }
+        let mut sample = Vec::new();
+        self.unpacked(Limits::check_size)?.take(ENCODING_SAMPLE).read_to_end(&mut sample).map_err(read_failure)?;
+        Ok(encoding::guessed(&sample).map(|guess| {
+            format!("it is not valid UTF-8, and was read as {guess}. If `{path:.200}` is misspelt, save it as UTF-8")
+        }))
+    }
+
     /// The bytes from the start, without gzip's compression.
     fn unpacked(&self, check: SizeCheck) -> Result<Box<dyn Read + Send + '_>> {
         let (mut head, mut stream) = peek(match self {

@@ -32,6 +32,7 @@ pub(crate) use self::formats::plain::is_live_finding;
 pub(crate) use self::formats::sarif::ScanLabel;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::json::value_length as json_value_length;
+use self::record::Record;
 use crate::domain::edition::corrections::corrected;
 use crate::domain::finding::Finding;
 use crate::domain::report::Report;
@@ -98,6 +99,9 @@ fn read_one(input: &Input, options: &TableOptions, detection: Detection, keeps_c
     if format.name() == formats::joined::NAME {
         return Ok(builder.report);
     }
+    let paths = builder.report.findings.iter().filter_map(|finding| finding.location.path.as_deref());
+    let doubt = input.doubt_of_encoding(paths)?;
+    builder.add_all(doubt.map(Record::Doubt))?;
     Ok(builder.finish(&source.interners))
 }
 

@@ -21,7 +21,7 @@ pub(super) struct Args {
     /// A run folder
     #[arg(default_value = "sastmark.out")]
     run: Utf8PathBuf,
-    /// The person who judges [default for the walk: your login name]
+    /// The person who judges [default for the walk: $USER]
     #[arg(long, value_name = "NAME", value_parser = name)]
     judge: Option<String>,
     /// The model that judges, in place of a person
@@ -66,6 +66,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         show::warn_of_altered(&args.run);
     }
     let mut review = Review::open(&evidence, &args.run, args.sample)?;
+    if review.items.is_empty() && evidence.scanners.iter().any(|scanner| scanner.profile.fast) {
+        show::say("note: a fast run has no sample to judge; for precision, run it without --fast");
+    }
     let person = args.judge.map(|name| Judge { name, kind: JudgeKind::Person });
     let judge = person.or(args.model.map(|name| Judge { name, kind: JudgeKind::Model }));
     if let Some(file) = &args.export {
@@ -76,7 +79,12 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
     let by_model = args.with.as_ref().map(|file| judge::run(file, &mut review, &evidence)).transpose()?;
     let has_changed = match &args.import {
-        Some(file) => say_imported(&review.import(file, &args.table.options(), judge.as_ref())?),
+        Some(file) => {
+            let imported = review.import(file, &args.table.options(), judge.as_ref())?;
+            // The sheet may be of a larger sample.
+            review = Review::open(&evidence, &args.run, args.sample)?;
+            say_imported(&imported)
+        }
         None if args.web && !review.items.is_empty() => {
             web::serve(review, judge.map_or_else(logged_in, Ok)?, args.port.unwrap_or(0))?;
             review = Review::open(&evidence, &args.run, args.sample)?;
@@ -115,7 +123,8 @@ fn export(review: &Review, judge: Option<&Judge>, file: &Utf8Path) -> Result<()>
             .hint("remove it, or name a new one"));
     }
     store::write_atomically(file, |out| view::review::sheet(out, &rows))?;
-    show::say(&format!("wrote {} to {file}; fill in `verdict`, then pass it to --import", counted(rows.len(), "row")));
+    let columns = if judge.is_some() { "`verdict`" } else { "`verdict` and `judge`" };
+    show::say(&format!("wrote {} to {file}; fill in {columns}, then pass it to --import", counted(rows.len(), "row")));
     Ok(())
 }
 

@@ -13,6 +13,10 @@ use super::edition::corrections::corrected;
 /// Linux's limit. The work on a path grows with the square of its length.
 pub(crate) const MAX_PATH_LENGTH: usize = 4096;
 
+/// Folders that hold copies and namesakes of a project's files.
+pub(crate) const SIDE_FOLDERS: [&str; 9] =
+    ["test", "tests", "spec", "fixtures", "testdata", "examples", "vendor", "third_party", "node_modules"];
+
 /// One spelling for an accented name: macOS writes a letter and its accent apart.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(name) }

@@ -9,8 +9,9 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::{MAX_PATH_LENGTH, composed, normalise, roots};
+use super::{MAX_PATH_LENGTH, SIDE_FOLDERS, composed, normalise, roots};
 use crate::domain::Text;
+use crate::domain::edition::corrections::corrected;
 
 /// How many files must agree on a root before it overrules a fit of several components.
 const FILES_THAT_SETTLE_A_ROOT: usize = 3;
@@ -214,8 +215,23 @@ impl<'a> Votes<'a> {
             };
             let settled =
                 if by_name_alone && is_above { rival >= own } else { rival > own && rival >= FILES_THAT_SETTLE_A_ROOT };
-            settled || (is_above && rival >= own && self.reported.contains(format!("{root}{}", fit.known).as_str()))
+            let is_likelier = is_above && rival >= own;
+            settled
+                || is_likelier && self.reported.contains(format!("{root}{}", fit.known).as_str())
+                || is_likelier && fit.lies_in_a_side_folder_of(root)
         })
+    }
+}
+
+impl Fit<'_> {
+    /// Whether a folder such as `tests` stands between `root` and the known file's path.
+    fn lies_in_a_side_folder_of(&self, root: &str) -> bool {
+        let Shift::Drop(own_root) = self.shift else { return false };
+        let is_in_one = own_root[root.len()..].split('/').any(|folder| SIDE_FOLDERS.contains(&folder));
+        if is_in_one {
+            corrected!("copies-in-side-folders");
+        }
+        is_in_one
     }
 }
 
@@ -281,6 +297,7 @@ mod tests {
         assert_eq!(resolve(&["app.py", "db.py"], &["/src/db.py", "/src/tests/app.py"]), ["db.py", "?"]);
         assert_eq!(resolve(&["lib/app.py", "db.py"], &["db.py", "app.py"]), ["db.py", "?"]);
         assert_eq!(resolve(&["a/b.py"], &["a/b.py", "vendor/a/b.py"]), ["a/b.py", "?"]);
+        assert_eq!(resolve(&["a/b.py", "a/c.py"], &["/src/a/c.py", "/src/tests/a/b.py"]), ["a/c.py", "?"]);
     }
 
     #[test]

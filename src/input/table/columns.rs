@@ -23,6 +23,7 @@ pub(crate) const FILE: Names = Names {
         "filelocation",
         "pathname",
         "uri",
+        "lineofcodeurl",
     ],
 };
 

@@ -6,6 +6,7 @@ use super::row::TableRow;
 use super::{Section, Table};
 use crate::domain::paths::file_name;
 use crate::error::Error;
+use crate::input::cells::{split_place, without_forge_address};
 
 /// Whether a line is the row of dashes under a Markdown table's header.
 pub(crate) fn is_rule(line: &[u8]) -> bool {
@@ -41,9 +42,12 @@ pub(super) fn read(text: &str) -> Table {
                 cells.push(String::new());
             }
             Event::End(TagEnd::TableCell) => is_in_cell = false,
-            Event::Start(Tag::Link { dest_url, .. }) if is_in_cell => link = Some(dest_url),
+            Event::Start(Tag::Link { dest_url, .. }) if is_in_cell => {
+                link = Some((cells.last().map_or(0, String::len), dest_url));
+            }
             Event::End(TagEnd::Link) => {
-                if let Some((cell, address)) = cells.last_mut().zip(link.take()) {
+                if let Some((cell, (start, address))) = cells.last_mut().zip(link.take()) {
+                    add_linked_folder(cell, start, &address);
                     add_linked_lines(cell, &address);
                 }
             }
@@ -67,6 +71,15 @@ pub(super) fn read(text: &str) -> Table {
 fn stray_row() -> Error {
     Error::new("this row belongs to no table, since an empty line or other text ends the one above it")
         .hint("remove what stands between them")
+}
+
+/// In `[db.py](app/db.py)`, only the address has the folder. The link's text begins at `start`.
+fn add_linked_folder(cell: &mut String, start: usize, address: &str) {
+    let path = without_forge_address(address.split('#').next().unwrap_or_default());
+    let (name, _) = split_place(&cell[start..]);
+    if let Some(folder) = path.strip_suffix(name).filter(|_| name == file_name(&path) && !path.contains("://")) {
+        cell.insert_str(start, folder.trim_start_matches("./").trim_start_matches("../"));
+    }
 }
 
 /// In `[db.py](app/db.py#L14)`, only the address has the line.

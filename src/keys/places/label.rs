@@ -88,6 +88,7 @@ const DISMISSALS: &[&str] = &[
     "notanissue",
     "notabug",
     "falschpositiv",
+    "fehlalarm",
     "fauxpositif",
     "falsopositivo",
 ];
@@ -303,6 +304,14 @@ pub(super) fn check_for_hidden_labels(body: &Body, unread: &[usize]) -> Result<V
         if let Some(row) = body.rows().find(|row| row.get(Some(*column)).is_some_and(is_dismissal)) {
             let cause = format!("`{title}` says that this row is no flaw, but it is not known as a column of labels");
             return Err(row.locate(Error::new(cause).hint(way_out)));
+        }
+        let is_fixed = |cell: &str| FIXED.contains(&first_phrase(cell).as_str());
+        if let Some(row) = body.rows().find(|row| row.get(Some(*column)).is_some_and(is_fixed)) {
+            warnings.push(format!(
+                "the key's column `{title}` calls some rows fixed, such as line {}, and they count as flaws. \
+                 Remove those that the scanned code no longer has, or pass --column vulnerable= if it has them all",
+                row.line()
+            ));
         }
         let answers: Option<Vec<bool>> = body
             .rows()

@@ -21,6 +21,7 @@ use crate::domain::edition::corrections::corrected;
 use crate::domain::entry::{Entry, TargetKey};
 use crate::domain::finding::Finding;
 use crate::domain::key::Answers;
+use crate::domain::scorecard::Notice;
 use crate::domain::target::SOLE_TARGET;
 use crate::error::{Error, Result};
 use crate::input::table::{Body, Table};
@@ -127,6 +128,10 @@ fn read(document: &Document) -> Result<Answers> {
         imply_weaknesses(&mut rows, &Tables::of_set(document.built_in));
     }
     columns.notices(&body, &rows)?.into_iter().for_each(|notice| document.notify(notice));
+    let paths = rows.iter().flat_map(|row| &row.entry.sites).filter_map(|site| site.path.as_deref());
+    if let Some(doubt) = document.input.doubt_of_encoding(paths)? {
+        document.notify(Notice::note(format!("the key: {doubt}")));
+    }
     target_keys(rows, &columns, document).map(Answers::Baseline)
 }
 

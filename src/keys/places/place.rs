@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use percent_encoding::percent_decode_str;
 use regex::Regex;
 
 use crate::domain::finding::Location;
 use crate::error::{Error, Result};
-use crate::input::cells::{LineRange, line_range, split_place};
+use crate::input::cells::{LineRange, line_range, split_place, without_forge_address};
 use crate::input::table::fold;
 use crate::keys::cells;
 use crate::keys::target_keys::site;
@@ -22,8 +21,8 @@ const NO_FILE: [&str; 12] =
 
 /// What is left beside a path where its lines, or a remark, could not be split off.
 static UNREAD_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    let after = r"\.[A-Za-z]\w*(?:[:：]|#L?[0-9]| \(.*\)$|,? [Ll]ines? |[,;]?[ @][^./\\]*$)";
-    let before = r"^[Ll]ines? [0-9]|\(\) |\.[A-Za-z]\w*[\]`*]";
+    let after = r"\.[A-Za-z]\w*(?:[:：]|#L?[0-9]|#[^/\\]*$| \(.*\)$|,? [Ll]ines? |[,;]?[ @][^./\\]*$)";
+    let before = r#"^[Ll]ines? [0-9]|^"|: |\(\) |\.[A-Za-z]\w*(?:[`*]|\]\(|\]$)"#;
     Regex::new(&format!("{after}|{before}")).expect("the pattern is valid")
 });
 
@@ -32,10 +31,9 @@ static BETWEEN_PLACES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r" (?:and|&|\||->|=>|→) |(:[0-9]+) +([^\s:]+\.[A-Za-z])").expect("the pattern is valid")
 });
 
-/// The path in a link to a file's page on GitHub, GitLab or Bitbucket.
-static FORGE_LINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^https://(?:.+?/blob|bitbucket\.org/[^/]+/[^/]+/src)/[^/]+/([^?#]+)").expect("the pattern is valid")
-});
+/// A label before one end of a flow, as in `Sink: app.py:14`.
+static FLOW_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\b(?:source|sink): +").expect("the pattern is valid"));
 
 pub(super) fn looks_like_a_file(cell: &str) -> bool {
     let (path, _) = split_place(cell);
@@ -96,12 +94,18 @@ pub(super) fn as_written(file: &str, lines: Option<&str>, end_line: Option<&str>
 
 /// No finding could match a path that is none, so its entry would count against every scanner.
 fn check_path(path: &str, place: &str) -> Result<()> {
+    if path.starts_with("https://") && path.contains("/_git/") {
+        return Err(Error::new("a link to Azure DevOps is not read").hint("write its file and line, as in `app.py:14`"));
+    }
     if path.starts_with("http://") || path.starts_with("https://") {
         return Ok(());
     }
+    let is_shortened = path.split(['/', '\\']).any(|part| part == "..." || part == "…");
+    // With a slash at its start too, it may be the path of a URL.
+    let is_folder = path.ends_with(['/', '\\']) && !path.starts_with('/');
     let is_words = !path.contains(['.', '/', '\\']) && path.contains(' ');
     let is_placeholder = !path.contains('.') && NO_FILE.contains(&fold(path).as_str());
-    if is_words || is_placeholder || path.contains('*') {
+    if is_words || is_placeholder || is_shortened || is_folder || path.contains('*') {
         return Err(Error::new(format!("`{place:.80}` names no single file, so no finding could match this row"))
             .hint("name its files, or start the row with `#` to skip it"));
     }
@@ -114,7 +118,10 @@ fn check_path(path: &str, place: &str) -> Result<()> {
 }
 
 fn without_formatting(cell: &str) -> Cow<'_, str> {
-    if cell.contains('`') { cell.replace('`', "").into() } else { cell.into() }
+    if !cell.contains(['`', ' ']) {
+        return cell.into();
+    }
+    FLOW_END.replace_all(cell, "").replace('`', "").into()
 }
 
 /// The items of a list, without their bullets.
@@ -153,12 +160,5 @@ fn agreed<'a>(own: &'a [LineRange], in_column: &'a [LineRange]) -> Result<&'a [L
         }
         (_, Some(_)) => Ok(in_column),
         (_, None) => Ok(own),
-    }
-}
-
-fn without_forge_address(path: &str) -> Cow<'_, str> {
-    match FORGE_LINK.captures(path).and_then(|found| found.get(1)) {
-        Some(in_link) => percent_decode_str(in_link.as_str()).decode_utf8_lossy(),
-        None => path.into(),
     }
 }

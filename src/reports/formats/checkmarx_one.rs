@@ -35,11 +35,18 @@ impl Format for CheckmarxOne {
     fn read(&self, source: &Source, builder: &mut ReportBuilder) -> Result<()> {
         let interners = &source.interners;
         builder.name_tool("Checkmarx One");
-        let mut has_results = false;
+        let (mut has_results, mut held, mut total) = (false, 0, Num::NONE);
         source.json_object(|json, key| {
             has_results |= matches!(key, "results" | "scanResults");
             match key {
-                "results" => builder.read_list(json, |result: ApiResult| result.record(interners)),
+                "results" => {
+                    let keep = |record| {
+                        held += 1;
+                        builder.add_all(record)
+                    };
+                    json.records(|result: ApiResult| result.record(interners), keep).map(drop)
+                }
+                "totalCount" => json.store(&mut total),
                 "scanResults" => read_scan_results(json, interners, builder),
                 _ => json.skip(),
             }
@@ -47,7 +54,10 @@ impl Format for CheckmarxOne {
         if !has_results {
             builder.lacks("results");
         }
-        Ok(())
+        // A filtered export may keep the count of the whole scan, so this is no failure.
+        let doubt =
+            |total| format!("it holds {held} of {total} results. If it is one page of several, join their lists");
+        builder.add_all(total.index().filter(|total| held < *total).map(doubt).map(Record::Doubt))
     }
 }
 

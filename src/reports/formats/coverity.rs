@@ -69,6 +69,13 @@ struct Event {
     line_number: Num,
     main: Str,
     remediation: Str,
+    /// What happens in the function that this event calls.
+    events: List<Event>,
+}
+
+/// Each event, followed by those inside it.
+fn flattened(events: &[Event]) -> Vec<&Event> {
+    events.iter().flat_map(|event| std::iter::once(event).chain(flattened(&event.events))).collect()
 }
 
 #[derive(Default, Deserialize)]
@@ -97,7 +104,7 @@ impl Issue {
         let checker = &self.checker_properties;
         let title = checker.subcategory_short_description.get();
         let main_event = self.events.iter().find(|event| event.main.is("true"));
-        let events = self.events.iter().filter(|event| !event.remediation.is("true"));
+        let events = flattened(&self.events).into_iter().filter(|event| !event.remediation.is("true"));
         let steps: Vec<_> =
             events.map(|event| interners.location(event.file_pathname.get(), event.line_number, Num::NONE)).collect();
         let finding = Finding {

@@ -38,6 +38,8 @@ impl Format for Reviewdog {
         is_diagnostic
             || shape.has_all(&["diagnostics[].message", "diagnostics[].location.path"])
             || shape.has("source.name") && shape.has_empty("diagnostics")
+            // Protocol Buffers' JSON leaves out an empty list.
+            || shape.has("source.name") && shape.has_only(&["source", "severity"])
     }
 
     fn is_one_record_per_line(&self) -> bool {
@@ -49,7 +51,7 @@ impl Format for Reviewdog {
         while json.seek_document()? {
             let document: Diagnostic = json.parse()?;
             let listed = document.diagnostics.as_ref().map_or(std::slice::from_ref(&document), |list| list.as_slice());
-            for diagnostic in listed {
+            for diagnostic in listed.iter().filter(|diagnostic| !diagnostic.is_empty()) {
                 let tool = diagnostic.source.0.name.get().or(document.source.0.name.get());
                 builder.add_of_tool(diagnostic.record(&document, &source.interners), tool)?;
             }
@@ -121,6 +123,10 @@ struct Point {
 }
 
 impl Diagnostic {
+    fn is_empty(&self) -> bool {
+        [&self.message, &self.location.path, &self.code.0.value].iter().all(|text| text.get().is_none())
+    }
+
     fn record(&self, document: &Self, interners: &Interners) -> Record {
         let place = &self.location;
         Record::Live(Finding {

@@ -153,6 +153,11 @@ impl<'a> Json<'a> {
         Ok(false)
     }
 
+    /// Skips the byte that [`Self::peek`] gave.
+    pub(super) fn skip_byte(&mut self) {
+        self.at += 1;
+    }
+
     pub(super) fn skip_line(&mut self) -> Result<()> {
         loop {
             let length = memchr::memchr2(b'\n', b'\r', self.rest());

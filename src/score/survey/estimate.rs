@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{IssuePool, MergedIssue, ScannerSet};
 use crate::domain::Text;
+use crate::domain::edition::corrections::corrected;
 use crate::domain::metric::names::note;
 use crate::domain::metric::{Metric, Unit};
 use crate::stats::stratified::{self, Part, Stratum};
@@ -122,6 +123,12 @@ impl Tallies {
         // The number is whole, so the interval needs no fraction beyond its last whole ones.
         let low = total.low.zip(total.value).map(|(low, value)| (low - ROUNDING).ceil().max(0.0).min(value) + 0.0);
         let high = total.high.zip(total.value).map(|(high, value)| (high + ROUNDING).floor().max(value));
+        if low == high && total.low.zip(total.high).is_some_and(|(low, high)| high - low > ROUNDING) {
+            // Some issues are unjudged, so the number must not look exact.
+            corrected!("survey-interval-width");
+            let low = total.low.map(|low| (low + ROUNDING).floor() + 0.0);
+            return Metric { low, high: total.high.map(|high| (high - ROUNDING).ceil()), unit: Unit::Number, ..total };
+        }
         Metric { low, high, unit: Unit::Number, ..total }
     }
 

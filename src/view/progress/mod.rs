@@ -42,7 +42,7 @@ impl Observer for ProgressDisplay {
             Event::Fetching(1) => say("getting the code"),
             Event::Fetching(count) => say(&format!("getting the code of {count} targets")),
             Event::Fetched(done, all) if all > 1 && (done == 1 || done == all || done % 10 == 0) => {
-                say(&format!("got the commits of {done} of {all} repositories"));
+                say(&format!("asked {done} of {all} repositories for their commits"));
             }
             Event::Selected(done, all) if done % 25 == 0 => {
                 say(&format!("got the files of {done} of {all} changes"));

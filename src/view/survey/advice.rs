@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 
 use super::SurveyCard;
+use crate::domain::report::Status;
+use crate::domain::scorecard::ScanSummary;
 use crate::domain::source::FileClass;
 use crate::domain::survey::{Advice, RuleIssues, TargetSummary};
 use crate::domain::target::SOLE_TARGET;
@@ -130,9 +132,17 @@ impl SurveyCard<'_> {
             doubts.push(format!("The verdicts cover {} of its {}.", target.judged, counted(target.in_scope, "issue")));
         }
         doubts.extend(unread(target).map(|unread| format!("Here {unread}")));
+        doubts.extend(self.partial_scans(target));
         facts.extend((!doubts.is_empty()).then(|| ("uncertain", doubts.join(" "))));
         let facts = (!facts.is_empty()).then_some(Block::Facts(facts));
         Section::new(&target.name, [Block::Statement(statement)].into_iter().chain(facts))
+    }
+
+    fn partial_scans(&self, target: &TargetSummary) -> Option<String> {
+        let is_partial = |scan: &ScanSummary| scan.target == target.name && scan.status == Status::Partial;
+        let partial = self.card.scanners.iter().filter(|scanner| scanner.scans.iter().any(is_partial));
+        let names = Vec::from_iter(partial.map(|scanner| &scanner.profile.name));
+        (!names.is_empty()).then(|| format!("{} left part of the code unscanned.", some_of(names, MAX_NAMED)))
     }
 
     fn adopt(&self, advice: &Advice, target: &TargetSummary) -> String {

@@ -42,6 +42,8 @@ fn places_are_read_as_people_write_them() {
         "app/in.py:1@ and app/db.py:@",
         "app/in.py:1@ -> app/db.py:@",
         "app/in.py:1@ app/db.py:@",
+        "Sink: app/db.py:@",
+        "Source: app/in.py:1@\nSink: app/db.py:@",
         "https://forge.invalid/o/r/blob/main/app/d%62.py?plain=1#L@",
         "https://bitbucket.org/o/r/src/abc123/app/db.py#lines-@",
         "file:///app/d%62.py#L@",
@@ -54,7 +56,17 @@ fn places_are_read_as_people_write_them() {
 
 #[test]
 fn a_path_may_hold_spaces_and_words() {
-    for path in ["ASP.NET Core/Q and A.cs", "docs/a (1).py", "app/[id]/page.js", "Dockerfile", "node_modules/@a/b.js"] {
+    for path in [
+        "ASP.NET Core/Q and A.cs",
+        "docs/a (1).py",
+        "app/[id]/page.js",
+        "Dockerfile",
+        "node_modules/@a/b.js",
+        "api/[...nextauth].ts",
+        "app/[[...slug]]/page.tsx",
+        "routes/[feed.xml].ts",
+        "Demo.C#/a.cs",
+    ] {
         let (key, report) = (format!("file,line,cwe\n{path},3,89"), format!("path,line,cwe\n{path},3,89"));
         assert_eq!(counts(key, report), [1.0, 0.0, 0.0, 0.0], "{path}");
     }
@@ -67,6 +79,11 @@ fn a_row_without_a_file_that_could_match_is_refused() {
         ("Multiple", "names no single file"),
         ("same as above", "names no single file"),
         ("app/*.py", "names no single file"),
+        ("app/", "names no single file"),
+        ("app/.../db.py:14", "names no single file"),
+        ("app/db.py#login", "is no file and line"),
+        ("Handler: app/db.py:14", "is no file and line"),
+        ("https://forge.invalid/o/p/_git/r?path=/app/db.py&line=14", "Azure DevOps is not read"),
         ("app/db.py 14", "is no file and line"),
         ("app/db.py@14", "is no file and line"),
         ("line 14 of app/db.py", "is no file and line"),
@@ -168,10 +185,39 @@ fn markdown_loses_no_row_and_no_heading_in_silence() {
 }
 
 #[test]
+fn a_markdown_link_gives_the_folder_that_its_text_leaves_out() {
+    let report = "path,line,cwe\napp/db.py,14,89\napp/web.py,3,79\n";
+    for link in [
+        "[db.py:14](app/db.py)",
+        "[`db.py`](../app/db.py#L14)",
+        "[db.py](https://forge.invalid/o/r/blob/main/app/db.py#L14)",
+        "[app/db.py:14](https://wiki.invalid/db.py)",
+    ] {
+        let key = format!("| File | CWE |\n|---|---|\n| {link} | 89 |\n| app/web.py:3 | 79 |\n");
+        assert_eq!(counts(key, report), [2.0, 0.0, 0.0, 0.0], "{link}");
+    }
+}
+
+#[test]
+fn records_may_be_separated_by_control_characters() {
+    let record = |line| format!(r#"{{"path": "app/db.py", "line": {line}, "cwe": 89}}"#);
+    assert_eq!(counts(KEY, format!("{}\0{}\0", record(14), record(40))), [1.0, 1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_clean_rdjson_may_leave_out_its_list() {
+    assert_eq!(counts(KEY, r#"{"source": {"name": "lint"}}"#), [0.0, 0.0, 2.0, 1.0]);
+}
+
+#[test]
 fn a_reports_dismissed_rows_and_notes_are_not_scored() {
     for report in [
         "File,Line,CWE,Status\napp/db.py,14,89,New\napp/db.py,40,89,Closed - False Positive",
         "Query,SrcFileName,Line,Result State\nq,app/db.py,14,To Verify\nq,app/db.py,40,Not Exploitable",
+        "File,Line,CWE,Status,Classification\napp/db.py,14,89,Triaged,Bug\napp/db.py,40,89,Triaged,Intentional",
+        "File,Line Number,CWE,Analysis\napp/db.py,14,89,Exploitable\napp/db.py,40,89,Not an Issue",
+        "Rule Name,CWE,Status,Line Of Code Url\nq,89,Open,https://forge.invalid/o/r/blob/a1/app/db.py#L14\n\
+         q,89,Ignored,https://forge.invalid/o/r/blob/a1/app/db.py#L40",
         r#"[{"path": "app/db.py", "line": 14, "symbol": "eval-used", "message-id": "W0123"},
             {"path": "app/db.py", "line": 70, "symbol": "syntax-error", "message-id": "E0001"}]"#,
         r#"<checkstyle><file name="app/db.py"><error line="14" source="sql"/>

@@ -154,3 +154,60 @@ fn a_markdown_key_in_a_folder_of_keys_is_named() {
         std::fs::remove_file(project.path(&format!("keys/{name}"))).unwrap();
     }
 }
+
+#[test]
+fn a_path_that_rests_on_a_guessed_encoding_is_pointed_out() {
+    let key = "file,line,cwe\napp/größe.py,14,89\n";
+    let report = "path,line,cwe,message\napp/größe.py,14,89,caf".as_bytes();
+    assert_eq!(score(key, report, &[]), quietly(1, 0, 0));
+    assert_warns(score(key, [report, b"\xe9\n"].concat(), &[]), "it is not valid UTF-8");
+    assert_eq!(score(KEY, b"path,line,cwe,message\napp/x.py,14,89,caf\xe9\n", &[]), quietly(1, 0, 1));
+
+    let project = Project::new();
+    project.write("key", b"file,line,cwe\napp/gr\xf6\xdfe.py,14,89\n").write("report", report);
+    project.run(&["score", "key", "report"]).exits(0).says("windows-1252");
+}
+
+#[test]
+fn a_bare_name_among_full_paths_is_pointed_out() {
+    let key = "file,line,cwe\nx.py,14,89\napp/y.py,14,89\n";
+    assert_warns(score(key, at(&["app/x.py", "app/y.py"]), &[]), "the finding at `app/x.py:14` doesn't match it");
+    assert_eq!(score(key, at(&["x.py", "app/x.py", "app/y.py"]), &[]), quietly(2, 1, 0));
+    assert_eq!(score(key, at(&["tests/x.py", "app/y.py"]), &[]), quietly(1, 1, 1));
+}
+
+#[test]
+fn a_copy_under_tests_is_another_file_once_one_path_shows_the_root() {
+    assert_eq!(score(KEY, at(&["/src/tests/app/x.py", "/src/app/y.py"]), &[]), quietly(1, 1, 1));
+}
+
+#[test]
+fn rows_that_an_unread_column_calls_fixed_are_pointed_out() {
+    let key = "File,Line,CWE,Retest result\napp/x.py,14,89,Open\napp/y.py,14,89,Fixed\n";
+    assert_warns(score(key, at(&["app/x.py"]), &[]), "`Retest result` calls some rows fixed, such as line 3");
+    assert_eq!(score(key, at(&["app/x.py"]), &["--column", "vulnerable="]), quietly(1, 0, 1));
+}
+
+#[test]
+fn a_page_of_checkmarx_ones_results_is_pointed_out() {
+    let page = |total: u32| {
+        let data = json!({"queryName": "SQL_Injection", "nodes": [{"fileName": "/app/x.py", "line": 14}]});
+        let results = json!([{"type": "sast", "data": data, "vulnerabilityDetails": {"cweId": 89}}, {"type": "sca"}]);
+        json!({"results": results, "totalCount": total}).to_string()
+    };
+    assert_warns(score(KEY, page(50), &[]), "it holds 2 of 50 results");
+    assert_eq!(score(KEY, page(2), &[]), quietly(1, 0, 1));
+}
+
+#[test]
+fn coveritys_nested_events_are_steps_of_the_flow() {
+    let event = |path: &str, inner: Value| json!({"filePathname": path, "lineNumber": 14, "events": inner});
+    let issue = json!({
+        "checkerName": "SQLI", "mainEventFilePathname": "lib/db.py", "mainEventLineNumber": 14,
+        "checkerProperties": {"cweCategory": "89"},
+        "events": [event("lib/call.py", json!([event("app/x.py", Value::Null)])), event("lib/db.py", Value::Null)],
+    });
+    let report = json!({"type": "Coverity issues", "issues": [issue]}).to_string();
+    assert_eq!(score(KEY, &report, &["--place", "flow"]), quietly(1, 0, 1));
+    assert_warns(score(KEY, &report, &[]), "NO FINDING LANDS");
+}

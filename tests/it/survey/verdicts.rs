@@ -257,3 +257,39 @@ fn a_true_verdict_in_a_test_file_keeps_its_rule_on_and_is_not_among_the_rules_co
         assert_eq!(survey["targets"][0]["always_false"].as_array().unwrap().len(), always_false);
     }
 }
+
+#[test]
+fn an_interval_has_a_width_while_one_of_its_issues_is_unjudged() {
+    let project = shop();
+    let result = judge(&project, &survey(&project, "88"), |issue| (issue["sampled"] == true).then(|| is_flaw(issue)));
+    let unjudged = issues(&result).iter().filter(|issue| issue["sampled"] != true);
+    let names = Vec::from_iter(unjudged.flat_map(|issue| issue["scanners"].as_array().unwrap()));
+    assert!(!names.is_empty());
+    for name in names {
+        let precision = &scanner(&result, name.as_str().unwrap())["metrics"]["precision"];
+        assert!(precision["low"].as_f64() < precision["high"].as_f64(), "{name}: {precision}");
+    }
+}
+
+#[test]
+fn an_import_of_a_larger_sample_shows_its_own_totals() {
+    let project = shop();
+    judge_sample(&project, &survey(&project, "10"));
+    let larger = shop();
+    let ids = survey(&larger, "14");
+    let rows = sampled(&ids).into_iter().map(|id| format!("{},1\n", id.as_str().unwrap()));
+    project.write("more.csv", format!("finding,verdict\n{}", String::from_iter(rows)));
+    project.run(&["review", "--import", "more.csv", "--judge", "ada"]).exits(0).says("The sample of 14 findings");
+}
+
+#[test]
+fn a_recommendation_says_that_a_scan_was_partial() {
+    let project = shop();
+    let mut report: Value = serde_json::from_str(&project.read("reports/sharp.sarif")).unwrap();
+    let place = json!({"physicalLocation": {"artifactLocation": {"uri": "app.py"}}});
+    let problem = json!({"level": "error", "message": {"text": "Timeout"}, "locations": [place]});
+    report["runs"][0]["invocations"] = json!([{"executionSuccessful": true, "toolExecutionNotifications": [problem]}]);
+    project.write("reports/sharp.sarif", report.to_string());
+    judge_sample(&project, &survey(&project, "90"));
+    project.run(&["report"]).exits(0).says("sharp left part of the code unscanned.");
+}

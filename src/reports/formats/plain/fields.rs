@@ -46,7 +46,10 @@ const NOT_LIVE: Names = &[
     "falsepositive",
     "notexploitable",
     "notanissue",
+    "intentional",
 ];
+/// Where such a status stands. Coverity calls it `classification`, and Fortify `analysis`.
+const STATUS: Names = &["status", "state", "resultstate", "resolution", "classification", "analysis"];
 
 /// Members that the first release did not read.
 const ONCE_IGNORED: Names = &["cwenumber", "messageid", "falsepositive", "isfalsepositive"];
@@ -189,8 +192,7 @@ impl Fields {
                 .inspect(|_| corrected!("plain-reports"))
                 .is_some()
         };
-        self.flag(&["suppressed", "falsepositive", "isfalsepositive"]) == Some(true)
-            || ["status", "state", "resultstate", "resolution"].iter().any(says_so)
+        self.flag(&["suppressed", "falsepositive", "isfalsepositive"]) == Some(true) || STATUS.iter().any(says_so)
     }
 
     fn cwes(&self, remarks: &mut Vec<Record>) -> Vec<Cwe> {

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use self::fields::Fields;
 use super::{Format, semgrep};
+use crate::domain::edition::corrections::corrected;
 use crate::domain::report::Work;
 use crate::domain::words::counted;
 use crate::error::{Error, Result};
@@ -28,6 +29,9 @@ const KEY_COLUMNS: [&str; 8] =
 pub(super) const KEY_MEMBERS: [&str; 4] = ["acceptablecwes", "cweacceptable", "vulnlines", "groundtruth"];
 
 const FINDING_LISTS: [&str; 4] = ["findings", "results", "issues", "vulnerabilities"];
+
+/// What Code Climate's engines and RFC 7464 put between records.
+const RECORD_SEPARATORS: [u8; 2] = [0, 0x1e];
 
 pub(super) struct JsonLines;
 
@@ -58,6 +62,11 @@ impl Format for JsonLines {
         let mut json = source.json_stream()?;
         let mut skipped_lines = Vec::new();
         while let Some(byte) = json.peek()? {
+            if RECORD_SEPARATORS.contains(&byte) {
+                corrected!("plain-reports");
+                json.skip_byte();
+                continue;
+            }
             let line = json.position().line;
             let item = if byte == b'{' {
                 Item::of(json.parse()?, &source.interners)
