@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::domain::metric::Metric;
 use crate::domain::metric::names::metric;
@@ -110,7 +110,23 @@ pub(super) fn notices(scans: &[Scan], summaries: &[ScanSummary]) -> Vec<Notice> 
     if skipped > 0 {
         notices.push(format!("{} in the scanner's languages went unread", files_in_words(skipped, scans.len())));
     }
+    notices.extend(repeats_of_two_tools(summaries));
     notices.into_iter().map(Notice::warning).chain(doubtful_values(scans)).chain(lesser_problems(scans)).collect()
+}
+
+/// A folder of several scanners' reports can be taken for one scanner's repeats.
+fn repeats_of_two_tools(summaries: &[ScanSummary]) -> Option<String> {
+    let mut tool_of: HashMap<&str, &str> = HashMap::default();
+    summaries.iter().find_map(|scan| {
+        let tool = scan.tool.as_deref()?;
+        let first = *tool_of.entry(&scan.target).or_insert(tool);
+        (!first.eq_ignore_ascii_case(tool)).then(|| {
+            format!(
+                "reports of both `{first}` and `{tool}` are averaged as its repeats. \
+                 If they are two scanners, give the folder that holds them, or name each file"
+            )
+        })
+    })
 }
 
 /// Findings that mostly lack what the rule goes by are a sign of a report that was misread.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::case_folder::CaseFolder;
+use super::case_folder::{CaseFolder, file_of_two_cases};
 use super::resolve::{PathProblems, PathReading, labelled_cases};
 use super::{Evaluator, bare_names, protocols};
 use crate::domain::edition::corrections::corrected;
@@ -125,6 +125,9 @@ impl Evaluator<'_> {
             // OWASP's scorer goes by a file's own name alone.
             if trouble.case_folder.is_none() && rule.name != RuleSet::Owasp {
                 trouble.case_folder = paths.cases.and_then(|cases| CaseFolder::of(report, cases));
+            }
+            if trouble.file_of_two_cases.is_none() && rule.name != RuleSet::Owasp {
+                trouble.file_of_two_cases = paths.cases.and_then(|cases| file_of_two_cases(report, cases));
             }
             finding_place::apply(rule.finding_place, &mut report.findings);
             reports::mark_skipped_files(report, || self.key.answers.outline().files(&scan.target));

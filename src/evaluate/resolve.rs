@@ -46,7 +46,9 @@ pub(super) struct PathProblems {
     /// Paths that were taken for a known file by their ends alone, with that file.
     guessed: BTreeMap<String, Text>,
     root_conflict: Option<RootConflict>,
+    other_module: Option<Notice>,
     pub(super) case_folder: Option<CaseFolder>,
+    pub(super) file_of_two_cases: Option<Notice>,
 }
 
 impl PathReading<'_> {
@@ -163,6 +165,9 @@ impl PathReading<'_> {
         }
         if !self.exact && !self.resolver.is_rootless() {
             trouble.guessed.extend(guesses(&rooted.paths, &resolutions));
+            if trouble.other_module.is_none() && self.root.is_none() && self.prefixes.is_empty() {
+                trouble.other_module = rooted.doubt_of_module(&resolutions);
+            }
         }
         let file = |(clean, resolution): (&String, Resolution)| match resolution {
             Resolution::File(file) if !self.exact || *file == *clean.trim_start_matches('/') => {
@@ -261,7 +266,9 @@ impl PathProblems {
             )));
         }
         notices.extend(self.root_conflict.map(RootConflict::notice));
+        notices.extend(self.other_module);
         notices.extend(self.case_folder.map(CaseFolder::notice));
+        notices.extend(self.file_of_two_cases);
         notices
     }
 }

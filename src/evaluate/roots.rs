@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::paths::{Resolver, below, is_of_windows};
+use crate::domain::paths::{Resolution, Resolver, below, is_of_windows};
+use crate::domain::scorecard::Notice;
 
 /// Real reports stay far below these, and the work grows with their product.
 const MAX_ROOTS: usize = 256;
@@ -57,6 +58,23 @@ impl RootedPaths {
             }
         }
         has_changed
+    }
+
+    /// Warns where a path was given folders that no root ends in. A container may have renamed them, or else the
+    /// report is of another module.
+    pub(super) fn doubt_of_module(&self, resolutions: &[Resolution]) -> Option<Notice> {
+        let root = self.roots.first()?;
+        let is_a_roots_end = |added: &str| self.roots.iter().take(MAX_ROOTS).any(|root| root.ends_with(added));
+        let added_to = |(path, resolution): (&String, &Resolution)| {
+            let Resolution::File(file) = resolution else { return None };
+            let added = file.strip_suffix(path.as_str())?.strip_suffix('/').filter(|added| !is_a_roots_end(added))?;
+            Some((path.clone(), added.to_owned()))
+        };
+        let (path, added) = self.paths.iter().zip(resolutions).filter_map(added_to).min()?;
+        Some(Notice::warning(format!(
+            "the report's `{path}` was taken for `{added}/{path}`, though the report's paths start in `{root}`. \
+             If that is right, `--map-path ={added}/` says so; if not, name the checkout with `--map-path FOLDER=`"
+        )))
     }
 
     /// Makes the paths absolute, where they have just one root.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::card::outcome_name;
 use super::csv::{CsvWriter, Field};
@@ -65,7 +65,8 @@ fn code(listing: &CodeListing) -> Section {
 
 fn account(account: &ScannerVerdict, most: usize) -> Section {
     let mut blocks = vec![Block::Statement(account.reason.to_string())];
-    for examined in account.findings.iter().take(most) {
+    let findings = joined_over_scans(&account.findings);
+    for examined in findings.iter().take(most) {
         let (label, tone) = if examined.counts() { ("matches", Tone::Good) } else { ("no match", Tone::Doubtful) };
         let condition = |condition: &Condition| Remark {
             label: if condition.met { "  met" } else { "  failed" },
@@ -75,11 +76,28 @@ fn account(account: &ScannerVerdict, most: usize) -> Section {
         let lead = Remark { label, tone, text: headline(examined) };
         blocks.push(Block::Notices([lead].into_iter().chain(examined.conditions.iter().map(condition)).collect()));
     }
-    let caption = match account.findings.len().saturating_sub(most) {
+    let caption = match findings.len().saturating_sub(most) {
         0 => String::new(),
         more => format!("--details shows {} further off.", counted(more, "finding")),
     };
     Section::new(format!("{}: {}", account.name, shown_outcome(account)), blocks).caption(caption)
+}
+
+/// A finding that fares alike in several scans stands once, with all their names.
+fn joined_over_scans(findings: &[Examined]) -> Vec<Examined> {
+    let mut scans_of: IndexMap<_, (&Examined, IndexSet<&str>)> = IndexMap::new();
+    for (at, examined) in findings.iter().enumerate() {
+        let Examined { scan, finding, conditions } = examined;
+        let details = Vec::from_iter(conditions.iter().map(|condition| (condition.met, &condition.detail)));
+        // The findings of a sole scan all stay apart.
+        let identity = (&finding.rule, &finding.location, &finding.message, details, scan.is_none().then_some(at));
+        scans_of.entry(identity).or_insert((examined, IndexSet::new())).1.extend(scan.as_deref());
+    }
+    let joined = |(first, scans): (&Examined, IndexSet<&str>)| Examined {
+        scan: (!scans.is_empty()).then(|| Vec::from_iter(scans).join(", ")),
+        ..first.clone()
+    };
+    scans_of.into_values().map(joined).collect()
 }
 
 fn exchange(account: &ScannerVerdict, call: &Exchange) -> Section {

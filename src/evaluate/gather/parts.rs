@@ -41,8 +41,22 @@ impl Gathered {
         Ok(())
     }
 
-    /// Joins the files of a flat folder, each of which is otherwise a scanner, if they are one scanner's languages.
-    pub(super) fn join_languages(&mut self, scanners: &mut Vec<ScannerEvidence>, name: &str) -> Result<()> {
+    /// Joins those files of a flat folder, each of which is otherwise a scanner, that are one scanner's languages.
+    pub(super) fn join_languages(&mut self, scanners: &mut Vec<ScannerEvidence>, folder: &str) -> Result<()> {
+        self.join_if_all_are_languages(scanners, folder)?;
+        // Beside other scanners' reports, only the names show cheaply which files are worth a look.
+        let (mut named, others): (Vec<_>, Vec<_>) =
+            scanners.drain(..).partition(|scanner| language_in(&scanner.profile.name).is_some());
+        let names = Vec::from_iter(named.iter().map(|scanner| scanner.profile.name.as_str())).join("-");
+        if !others.is_empty() {
+            self.join_if_all_are_languages(&mut named, &names)?;
+        }
+        scanners.extend(named.into_iter().chain(others));
+        scanners.sort_by(|one, other| one.profile.name.cmp(&other.profile.name));
+        Ok(())
+    }
+
+    fn join_if_all_are_languages(&mut self, scanners: &mut Vec<ScannerEvidence>, name: &str) -> Result<()> {
         let scans: Vec<StoredScan> = scanners.iter().flat_map(|scanner| scanner.scans.clone()).collect();
         let files: Vec<Utf8PathBuf> = scans.iter().filter_map(|scan| scan.report.clone()).collect();
         if scans.len() == scanners.len() && are_languages_of_one_scan(&files) {
@@ -104,6 +118,10 @@ impl Gathered {
 
 /// CodeQL names its files so, and writes no `automationDetails` unless it is given a category.
 fn are_named_after_languages(files: &[Utf8PathBuf]) -> bool {
+    files.iter().filter_map(|file| language_in(file.file_name()?)).collect::<BTreeSet<_>>().len() > 1
+}
+
+fn language_in(name: &str) -> Option<&'static str> {
     const LANGUAGES: [&str; 13] = [
         "actions",
         "cpp",
@@ -119,11 +137,8 @@ fn are_named_after_languages(files: &[Utf8PathBuf]) -> bool {
         "rust",
         "swift",
     ];
-    let language = |file: &Utf8PathBuf| {
-        let mut words = file.file_name()?.split(|c: char| !c.is_alphabetic());
-        words.find_map(|word| LANGUAGES.into_iter().find(|language| word.eq_ignore_ascii_case(language)))
-    };
-    files.iter().filter_map(language).collect::<BTreeSet<_>>().len() > 1
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    words.find_map(|word| LANGUAGES.into_iter().find(|language| word.eq_ignore_ascii_case(language)))
 }
 
 /// Whether each file is of the same scanner, and names another language in its `automationDetails`.

@@ -1,5 +1,6 @@
 //! The tables of a Markdown document, with their cells' formatting taken off.
 
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::row::TableRow;
@@ -47,8 +48,7 @@ pub(super) fn read(text: &str) -> Table {
             }
             Event::End(TagEnd::Link) => {
                 if let Some((cell, (start, address))) = cells.last_mut().zip(link.take()) {
-                    add_linked_folder(cell, start, &address);
-                    add_linked_lines(cell, &address);
+                    complete_place(cell, start, &address);
                 }
             }
             Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
@@ -73,19 +73,16 @@ fn stray_row() -> Error {
         .hint("remove what stands between them")
 }
 
-/// In `[db.py](app/db.py)`, only the address has the folder. The link's text begins at `start`.
-fn add_linked_folder(cell: &mut String, start: usize, address: &str) {
-    let path = without_forge_address(address.split('#').next().unwrap_or_default());
+/// In `[db.py](app/db.py#L14)`, only the address has the folder and the line. The link's text begins at `start`.
+fn complete_place(cell: &mut String, start: usize, address: &str) {
+    let path = address.split(['?', '#']).next().unwrap_or_default();
+    let path =
+        if path.contains("://") { without_forge_address(path) } else { percent_decode_str(path).decode_utf8_lossy() };
     let (name, _) = split_place(&cell[start..]);
     if let Some(folder) = path.strip_suffix(name).filter(|_| name == file_name(&path) && !path.contains("://")) {
         cell.insert_str(start, folder.trim_start_matches("./").trim_start_matches("../"));
     }
-}
-
-/// In `[db.py](app/db.py#L14)`, only the address has the line.
-fn add_linked_lines(cell: &mut String, address: &str) {
-    let Some((path, lines)) = address.split_once("#L") else { return };
-    if cell.ends_with(file_name(path)) {
+    if let Some((_, lines)) = address.split_once("#L").filter(|_| cell.ends_with(file_name(&path))) {
         cell.push_str("#L");
         cell.push_str(lines);
     }

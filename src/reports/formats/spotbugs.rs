@@ -1,10 +1,13 @@
 //! The XML of SpotBugs and FindBugs, with or without Find Security Bugs.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
 
 use super::Format;
+use crate::domain::Text;
 use crate::domain::cwe::Cwe;
 use crate::domain::finding::{Confidence, Details, Finding, Severity};
+use crate::domain::paths::MAX_PATH_LENGTH;
 use crate::domain::words::counted_as;
 use crate::error::Result;
 use crate::reports::builder::ReportBuilder;
@@ -32,7 +35,7 @@ impl Format for SpotBugs {
 
     fn read(&self, source: &Source, builder: &mut ReportBuilder) -> Result<()> {
         let interners = &source.interners;
-        let mut bugs = Vec::new();
+        let (mut bugs, mut sources) = (Vec::new(), None);
         // By a pattern's type, and by a code's abbreviation. Both follow the instances.
         let (mut patterns, mut codes) = (HashMap::default(), HashMap::default());
         let root = source.xml(|xml, element| {
@@ -42,14 +45,11 @@ impl Format for SpotBugs {
                     bugs.push((interners.text(element.attribute("abbrev")), finding(&xml.fill(element)?, interners)))
                 }
                 "Project" => {
-                    let mut folders = Vec::new();
+                    let sources = sources.insert(Vec::new());
                     xml.each_child(&element, |child| {
-                        folders.extend(
-                            interners.text(child.text().filter(|path| child.name == "SrcDir" && is_folder(path))),
-                        );
-                        builder.check_room(folders.len())
+                        sources.extend(interners.text(child.text().filter(|_| child.name == "SrcDir")));
+                        builder.check_room(sources.len())
                     })?;
-                    builder.set_roots(folders);
                 }
                 "BugPattern" => patterns.extend(cwe_by("type")),
                 "BugCode" => codes.extend(cwe_by("abbrev")),
@@ -59,6 +59,10 @@ impl Format for SpotBugs {
             }
             builder.check_room(bugs.len())
         })?;
+        if let Some(sources) = sources {
+            let flagged = bugs.iter().filter_map(|(_, finding)| finding.location.path.as_deref()).collect();
+            builder.set_roots(source_folders(&sources, &flagged).into_iter().map(Text::from));
+        }
         builder.name_tool("SpotBugs");
         builder.report.version = root.attribute("version").map(str::to_owned);
         builder.add_all(bugs.into_iter().map(|(abbreviation, mut finding)| {
@@ -71,7 +75,18 @@ impl Format for SpotBugs {
     }
 }
 
-/// Gradle's plugin lists each source file as a `SrcDir`.
+/// Gradle's plugin lists each source file as a `SrcDir`. A flagged one shows the folder in which its package starts.
+fn source_folders<'a>(sources: &'a [Text], flagged: &HashSet<&str>) -> IndexSet<&'a str> {
+    let folder = |source: &'a Text| {
+        if is_folder(source) {
+            return Some(&**source);
+        }
+        let mut ends = source.match_indices(['/', '\\']).map(|(at, _)| at).filter(|_| source.len() <= MAX_PATH_LENGTH);
+        ends.find(|at| flagged.contains(&*source[at + 1..].replace('\\', "/"))).map(|at| &source[..at])
+    };
+    sources.iter().filter_map(folder).collect()
+}
+
 fn is_folder(path: &str) -> bool {
     ![".java", ".kt", ".groovy", ".scala", ".jar"].iter().any(|extension| path.ends_with(extension))
 }

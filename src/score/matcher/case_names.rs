@@ -113,7 +113,21 @@ impl<'a> CaseNames<'a> {
         };
         let in_folder =
             || without_query(own_part).rsplit(['/', '\\']).skip(1).find_map(|folder| by_folder(&composed(folder)));
-        self.has_paths.then(by_path).flatten().or_else(|| self.by_file_name(path, named)).or_else(in_folder)
+        let by_folders_path = || {
+            let path = normalise(path);
+            let folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
+            folders
+                .filter(|_| path.len() <= MAX_PATH_LENGTH)
+                .flat_map(tails)
+                .filter(|tail| tail.contains('/'))
+                .find_map(named)
+        };
+        let by_rarer_names = || {
+            let case = self.has_paths.then(by_folders_path).flatten().or_else(|| named(page_name(path)?));
+            case.inspect(|_| corrected!("case-folders-and-pages"))
+        };
+        let by_file = self.has_paths.then(by_path).flatten().or_else(|| self.by_file_name(path, named));
+        by_file.or_else(in_folder).or_else(by_rarer_names)
     }
 
     /// The only case whose path ends in this one, which may start at a Java package root.
@@ -177,6 +191,13 @@ fn stem(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(name, |(stem, _)| stem)
 }
 
+/// The `Login` of `Login.aspx.cs` or `Login.blade.php`, but not of `Login.test.js`.
+fn page_name(path: &str) -> Option<&str> {
+    const PAGES: [&str; 9] = ["aspx", "ascx", "ashx", "asmx", "cshtml", "razor", "xaml", "blade", "html"];
+    let (name, extension) = stem(file_name(path)).rsplit_once('.')?;
+    PAGES.contains(&extension).then_some(name)
+}
+
 /// Splits a name after its case number, and folds that start to lower case without separators.
 fn numbered_start(name: &str) -> Option<(String, &str)> {
     let (word, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
@@ -199,6 +220,8 @@ mod tests {
             r".\web\cart.php",
             "cart.php",
             "cafe\u{301}",
+            "sqli/bad",
+            "xss/bad/",
         ];
         let entries: Vec<Entry> = ids.iter().map(|id| Entry { id: (*id).into(), ..Entry::default() }).collect();
         let names = CaseNames::new(&entries);
@@ -214,6 +237,11 @@ mod tests {
             ("/src/login.py", Some(3)),
             ("/src/login/views.py", Some(3)),
             ("/src/login_form.py", None),
+            ("/src/login.aspx.cs", Some(3)),
+            ("/src/login.test.js", None),
+            ("/src/sqli/bad/lib/main.py", Some(7)),
+            ("xss/bad/main.py", Some(8)),
+            ("cmdi/bad/main.py", None),
             ("/src/web/cart.php", Some(4)),
             ("/src/cart.php", Some(5)),
             ("/src/caf\u{e9}.php", Some(6)),

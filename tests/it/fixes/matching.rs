@@ -124,3 +124,14 @@ fn a_site_that_names_nothing_is_warned_of() {
     shop.verdict(&[], &[], &[]);
     assert!(warns(&shop.score(&[], 0), "at them: app.py::fnid (one), ap.py::find (one)"));
 }
+
+#[test]
+fn explain_shows_a_finding_of_both_runs_once() {
+    let shop = Shop::new();
+    shop.declare(&["app.py::find"]);
+    shop.verdict(&[SINK], &[], &["--out", "run"]);
+    let shown = shop.project.run(&["explain", "run", "one"]).exits(0).says("[vulnerable_a, vulnerable_b]").stdout;
+    assert_eq!(shown.matches("met: place").count(), 1, "{shown}");
+    let listed = shop.project.json(&["explain", "run", "one"], 0)["scanners"][0]["findings"].take();
+    assert_eq!(listed.as_array().unwrap().len(), 2);
+}

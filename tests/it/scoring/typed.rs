@@ -186,15 +186,18 @@ fn markdown_loses_no_row_and_no_heading_in_silence() {
 
 #[test]
 fn a_markdown_link_gives_the_folder_that_its_text_leaves_out() {
-    let report = "path,line,cwe\napp/db.py,14,89\napp/web.py,3,79\n";
+    let report = |line| format!("path,line,cwe\napp/db.py,{line},89\napp/web.py,3,79\n");
     for link in [
         "[db.py:14](app/db.py)",
         "[`db.py`](../app/db.py#L14)",
         "[db.py](https://forge.invalid/o/r/blob/main/app/db.py#L14)",
+        "[db.py](https://forge.invalid/o/r/-/blob/main/app/d%62.py?ref_type=heads#L14)",
+        "[db.py](app/d%62.py?plain=1#L14)",
         "[app/db.py:14](https://wiki.invalid/db.py)",
     ] {
         let key = format!("| File | CWE |\n|---|---|\n| {link} | 89 |\n| app/web.py:3 | 79 |\n");
-        assert_eq!(counts(key, report), [2.0, 0.0, 0.0, 0.0], "{link}");
+        assert_eq!(counts(&key, report(14)), [2.0, 0.0, 0.0, 0.0], "{link}");
+        assert_eq!(counts(&key, report(90)), [1.0, 1.0, 1.0, 0.0], "{link}");
     }
 }
 
@@ -280,4 +283,37 @@ fn one_scans_languages_are_joined_or_pointed_out() {
     let joined = score_with(|language| json!({"automationDetails": {"id": format!("/language:{language}")}}));
     assert_eq!(cells(&joined.json()["scanners"][0])[0], 2.0);
     score_with(|_| json!({})).says("named after languages");
+}
+
+#[test]
+fn one_scans_languages_are_joined_beside_another_scanners_report() {
+    let project = Project::new();
+    for (language, line) in [("python", 14), ("java", 70)] {
+        let run = json!({"automationDetails": {"id": format!("/language:{language}/")}});
+        project.write(&format!("reports/{language}.sarif"), sarif("app/db.py", line, run));
+    }
+    project.write("reports/grep.csv", REPORT).write("key", KEY);
+    let result = project.json(&["score", "key", "reports", "--out", "run"], 0);
+    let found = |at: usize| (result["scanners"][at]["name"].as_str().unwrap(), cells(&result["scanners"][at])[0]);
+    assert_eq!([found(0), found(1)], [("grep", 1.0), ("java-python", 2.0)]);
+    assert_eq!(result["scanners"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn two_tools_that_are_taken_for_repeats_are_pointed_out() {
+    let project = Project::new();
+    let report = sarif("app/db.py", 14, json!({}));
+    project.write("key", KEY).write("reports/shop/one.sarif", &report).write("reports/shop/two.sarif", &report);
+    assert!(!project.run(&["score", "key", "reports"]).exits(0).stdout.contains("averaged as its"));
+    project.write("reports/shop/two.sarif", report.replace(r#""name":"tool""#, r#""name":"other""#));
+    project.run(&["score", "key", "reports"]).exits(0).says("both `tool` and `other` are averaged as its repeats");
+}
+
+#[test]
+fn spotbugs_source_files_show_their_module() {
+    let key = "file,line,cwe,vulnerable\na/src/com/x/Dao.java,10,89,true\nb/src/com/x/Dao.java,10,89,false";
+    let report = r#"<BugCollection><Project><SrcDir>/w/a/src/com/x/Dao.java</SrcDir></Project>
+        <BugInstance type="SQL" cweid="89"><SourceLine start="10" sourcepath="com/x/Dao.java"/></BugInstance>
+        </BugCollection>"#;
+    assert_eq!(counts(key, report), [1.0, 0.0, 0.0, 1.0]);
 }

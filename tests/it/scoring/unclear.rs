@@ -211,3 +211,23 @@ fn coveritys_nested_events_are_steps_of_the_flow() {
     assert_eq!(score(KEY, &report, &["--place", "flow"]), quietly(1, 0, 1));
     assert_warns(score(KEY, &report, &[]), "NO FINDING LANDS");
 }
+
+#[test]
+fn a_file_of_one_case_in_the_folder_of_another_is_pointed_out() {
+    let report = at(&["cases/upload/search.py"]);
+    assert_warns(score(CASES, &report, &[]), "counts for the case `search`, though it lies in the folder of `upload`");
+    let by_path = "test name,category,real vulnerability,cwe\ncases/upload,sqli,true,89\ncases/search,sqli,false,89\n";
+    assert_eq!(score(by_path, &report, &[]), ([1.0, 0.0, 0.0, 1.0], String::new()));
+}
+
+#[test]
+fn a_base_that_names_another_module_is_pointed_out() {
+    let mut report: Value = serde_json::from_str(&at(&["x.py"])).unwrap();
+    let run = &mut report["runs"][0];
+    run["originalUriBaseIds"] = json!({"ROOT": {"uri": "file:///ci/worker/"}});
+    run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uriBaseId"] = "ROOT".into();
+    let report = report.to_string();
+    assert_warns(score(KEY, &report, &[]), "taken for `app/x.py`, though the report's paths start in `/ci/worker`");
+    assert_eq!(score(KEY, &report, &["--map-path", "=app/"]), quietly(1, 0, 1));
+    assert_eq!(score(KEY, &report, &["--map-path", "/ci/="]).0, [0.0, 1.0, 2.0, 0.0]);
+}
