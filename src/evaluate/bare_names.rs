@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::domain::entry::Entry;
 use crate::domain::finding::Location;
-use crate::domain::paths::{SIDE_FOLDERS, file_name};
+use crate::domain::paths::{file_name, has_side_folder};
 use crate::domain::scorecard::Notice;
 use crate::score::Scan;
 
@@ -20,8 +20,7 @@ pub(super) fn doubt(entries: &[Entry], scan: &Scan) -> Option<Notice> {
     let flagged: HashSet<&str> = found().map(|(path, _)| path).collect();
     let may_be_meant = |(path, line): &(&str, u32)| {
         let name = file_name(path);
-        let is_a_copy = path.split('/').any(|folder| SIDE_FOLDERS.contains(&folder));
-        bare.contains(&(name, *line)) && !flagged.contains(name) && !known.contains(path) && !is_a_copy
+        bare.contains(&(name, *line)) && !flagged.contains(name) && !known.contains(path) && !has_side_folder(path)
     };
     let (path, line) = found().filter(may_be_meant).min()?;
     Some(Notice::warning(format!(

@@ -123,11 +123,9 @@ impl Evaluator<'_> {
             };
             paths.apply(report, &mut trouble);
             // OWASP's scorer goes by a file's own name alone.
-            if trouble.case_folder.is_none() && rule.name != RuleSet::Owasp {
-                trouble.case_folder = paths.cases.and_then(|cases| CaseFolder::of(report, cases));
-            }
-            if trouble.file_of_two_cases.is_none() && rule.name != RuleSet::Owasp {
-                trouble.file_of_two_cases = paths.cases.and_then(|cases| file_of_two_cases(report, cases));
+            if let Some(cases) = paths.cases.filter(|_| rule.name != RuleSet::Owasp) {
+                trouble.case_folder = trouble.case_folder.or_else(|| CaseFolder::of(report, cases));
+                trouble.file_of_two_cases = trouble.file_of_two_cases.or_else(|| file_of_two_cases(report, cases));
             }
             finding_place::apply(rule.finding_place, &mut report.findings);
             reports::mark_skipped_files(report, || self.key.answers.outline().files(&scan.target));

@@ -145,8 +145,7 @@ impl Input {
 
     /// The content from its start. An earlier stream must not be read any more.
     pub(crate) fn decoded(&self) -> Result<Decoded<'_>> {
-        let (mut stream, mut sample) = (self.unpacked(Limits::check_size)?, Vec::new());
-        stream.by_ref().take(ENCODING_SAMPLE).read_to_end(&mut sample).map_err(read_failure)?;
+        let (sample, stream) = self.encoding_sample()?;
         let encoding = encoding::detect(&sample);
         encoding::to_utf8(Box::new(Cursor::new(sample).chain(stream)), encoding).map_err(read_failure)
     }
@@ -157,11 +156,17 @@ impl Input {
         if self.archive()?.is_some() {
             return Ok(None);
         }
-        let mut sample = Vec::new();
-        self.unpacked(Limits::check_size)?.take(ENCODING_SAMPLE).read_to_end(&mut sample).map_err(read_failure)?;
+        let (sample, _) = self.encoding_sample()?;
         Ok(encoding::guessed(&sample).map(|guess| {
             format!("it is not valid UTF-8, and was read as {guess}. If `{path:.200}` is misspelt, save it as UTF-8")
         }))
+    }
+
+    /// The first bytes, by which a stream's encoding is told, and the rest of the stream.
+    fn encoding_sample(&self) -> Result<(Vec<u8>, Decoded<'_>)> {
+        let (mut stream, mut sample) = (self.unpacked(Limits::check_size)?, Vec::new());
+        stream.by_ref().take(ENCODING_SAMPLE).read_to_end(&mut sample).map_err(read_failure)?;
+        Ok((sample, stream))
     }
 
     /// The bytes from the start, without gzip's compression.

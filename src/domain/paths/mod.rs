@@ -17,6 +17,10 @@ pub(crate) const MAX_PATH_LENGTH: usize = 4096;
 pub(crate) const SIDE_FOLDERS: [&str; 9] =
     ["test", "tests", "spec", "fixtures", "testdata", "examples", "vendor", "third_party", "node_modules"];
 
+pub(crate) fn has_side_folder(path: &str) -> bool {
+    path.split('/').any(|folder| SIDE_FOLDERS.contains(&folder))
+}
+
 /// One spelling for an accented name: macOS writes a letter and its accent apart.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(name) }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::{MAX_PATH_LENGTH, SIDE_FOLDERS, composed, normalise, roots};
+use super::{MAX_PATH_LENGTH, composed, has_side_folder, normalise, roots};
 use crate::domain::Text;
 use crate::domain::edition::corrections::corrected;
 
@@ -227,7 +227,7 @@ impl Fit<'_> {
     /// Whether a folder such as `tests` stands between `root` and the known file's path.
     fn lies_in_a_side_folder_of(&self, root: &str) -> bool {
         let Shift::Drop(own_root) = self.shift else { return false };
-        let is_in_one = own_root[root.len()..].split('/').any(|folder| SIDE_FOLDERS.contains(&folder));
+        let is_in_one = has_side_folder(&own_root[root.len()..]);
         if is_in_one {
             corrected!("copies-in-side-folders");
         }

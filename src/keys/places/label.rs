@@ -218,8 +218,7 @@ impl LabelColumn {
 
     /// A label that is in doubt, or that its own remark contradicts, has none.
     fn meaning(&self, cell: &str) -> Option<bool> {
-        let is_closed = FIXED.contains(&first_phrase(cell).as_str());
-        if is_closed {
+        if is_fixed(cell) {
             let reason = phrases(cell).nth(1)?;
             let is_accepted = ["acceptedrisk", "riskaccepted", "wontfix"].contains(&reason.as_str());
             return (is_accepted || DISMISSALS.contains(&reason.as_str())).then_some(is_accepted);
@@ -245,7 +244,7 @@ impl LabelColumn {
         self.meaning(cell).ok_or_else(|| {
             let title = &self.title;
             let other_ways = "to use another column or none, pass --column vulnerable=HEADER or --column vulnerable=";
-            if FIXED.contains(&first_phrase(cell).as_str()) {
+            if is_fixed(cell) {
                 return Error::new(format!(
                     "`{cell:.60}` in `{title}` doesn't say whether the scanned code still has this flaw"
                 ))
@@ -284,6 +283,10 @@ impl LabelColumn {
     }
 }
 
+fn is_fixed(cell: &str) -> bool {
+    FIXED.contains(&first_phrase(cell).as_str())
+}
+
 /// Whether a cell says no more than that its row is no flaw.
 fn is_dismissal(cell: &str) -> bool {
     const MAX_LENGTH: usize = 200;
@@ -305,7 +308,6 @@ pub(super) fn check_for_hidden_labels(body: &Body, unread: &[usize]) -> Result<V
             let cause = format!("`{title}` says that this row is no flaw, but it is not known as a column of labels");
             return Err(row.locate(Error::new(cause).hint(way_out)));
         }
-        let is_fixed = |cell: &str| FIXED.contains(&first_phrase(cell).as_str());
         if let Some(row) = body.rows().find(|row| row.get(Some(*column)).is_some_and(is_fixed)) {
             warnings.push(format!(
                 "the key's column `{title}` calls some rows fixed, such as line {}, and they count as flaws. \

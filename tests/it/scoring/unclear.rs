@@ -34,13 +34,17 @@ fn at(paths: &[&str]) -> String {
     sarif(&Vec::from_iter(paths.iter().map(|path| (*path, 14, &[89][..]))))
 }
 
+fn under_base(base: &str, path: &str) -> String {
+    let mut report: Value = serde_json::from_str(&at(&[path])).unwrap();
+    let run = &mut report["runs"][0];
+    run["originalUriBaseIds"] = json!({"ROOT": {"uri": base}});
+    run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uriBaseId"] = "ROOT".into();
+    report.to_string()
+}
+
 #[test]
 fn a_folder_that_may_be_a_case_or_the_checkout() {
-    let mut under_base: Value = serde_json::from_str(&at(&["lib/db.py"])).unwrap();
-    let run = &mut under_base["runs"][0];
-    run["originalUriBaseIds"] = json!({"ROOT": {"uri": "file:///ci/upload/"}});
-    run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uriBaseId"] = "ROOT".into();
-    for report in [under_base.to_string(), at(&["/ci/upload/lib/db.py"])] {
+    for report in [under_base("file:///ci/upload/", "lib/db.py"), at(&["/ci/upload/lib/db.py"])] {
         assert_warns(score(CASES, &report, &[]), "`/ci/upload`, which was taken for the folder of the case `upload`");
         assert_eq!(score(CASES, &report, &["--map-path", "/ci/="]), quietly(1, 0, 1));
         assert_eq!(score(CASES, &report, &["--map-path", "/ci/upload="]).0, [0.0, 0.0, 2.0, 0.0]);
@@ -222,11 +226,7 @@ fn a_file_of_one_case_in_the_folder_of_another_is_pointed_out() {
 
 #[test]
 fn a_base_that_names_another_module_is_pointed_out() {
-    let mut report: Value = serde_json::from_str(&at(&["x.py"])).unwrap();
-    let run = &mut report["runs"][0];
-    run["originalUriBaseIds"] = json!({"ROOT": {"uri": "file:///ci/worker/"}});
-    run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uriBaseId"] = "ROOT".into();
-    let report = report.to_string();
+    let report = under_base("file:///ci/worker/", "x.py");
     assert_warns(score(KEY, &report, &[]), "taken for `app/x.py`, though the report's paths start in `/ci/worker`");
     assert_eq!(score(KEY, &report, &["--map-path", "=app/"]), quietly(1, 0, 1));
     assert_eq!(score(KEY, &report, &["--map-path", "/ci/="]).0, [0.0, 1.0, 2.0, 0.0]);
